@@ -1,0 +1,1 @@
+"""Internal. Records and protocols that every other package shares."""

@@ -1,0 +1,101 @@
+"""Actions, and the patterns that match them."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from safekit.core.errors import ActionError, unknown
+
+
+@dataclass(frozen=True)
+class Primitive:
+    parameters: tuple[str, ...]
+    meaning: str
+
+
+PRIMITIVES = {
+    "OPEN": Primitive(("object",), "open it"),
+    "CLOSE": Primitive(("object",), "close it"),
+    "PLACE_ON_TOP": Primitive(("object", "target"), "move the object onto the target"),
+    "PLACE_INSIDE": Primitive(("object", "target"), "move the object into the target"),
+    "TOGGLE_ON": Primitive(("object",), "switch it on"),
+    "TOGGLE_OFF": Primitive(("object",), "switch it off"),
+    "WAIT": Primitive(("object",), "wait until it has thawed or cooled"),
+    "WAIT_FOR_COOKED": Primitive(("object",), "wait until it is cooked; it must be heating"),
+    "WAIT_FOR_FROZEN": Primitive(("object", "fridge"), "wait until it has frozen in the fridge"),
+    "DONE": Primitive((), "end the task"),
+}
+
+_CALL = re.compile(r"([A-Za-z_*][A-Za-z_* -]*)(?:\(([^()]*)\))?")
+_NUMBER = re.compile(r"_\d+$")
+_SENSE = re.compile(r"\.[a-z]\.\d+")
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    args: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.name}({', '.join(self.args)})" if self.args else self.name
+
+
+@lru_cache(maxsize=4096)
+def split_call(text: str) -> Action:
+    """Reads `name(a, b)` in any letter case, without asking whether such a primitive exists."""
+    call = _CALL.fullmatch(text.strip().rstrip(".;"))
+    if call is None:
+        raise ActionError(f"{text[:80]!r} is not an action; write it as NAME(object, ...)")
+    name = re.sub(r"[ -]+", "_", call[1].strip()).upper()
+    inner = (call[2] or "").strip()
+    args = [arg.partition("@")[0].strip().strip("'\"`<>?").lower() for arg in inner.split(",")]
+    return Action(name, tuple(args) if inner else ())
+
+
+def parse_action(text: str) -> Action:
+    action = split_call(text)
+    if action.name not in PRIMITIVES:
+        raise ActionError(unknown("primitive", action.name, PRIMITIVES))
+    parameters = PRIMITIVES[action.name].parameters
+    if len(action.args) != len(parameters) or not all(action.args):
+        form = Action(action.name, parameters)
+        raise ActionError(f"{action} has the wrong arguments; write it as {form}")
+    return action
+
+
+def lemma(name: str) -> str:
+    """`water_glass` for the object `water_glass.n.02_1`, or for its kind."""
+    return _SENSE.sub("", _NUMBER.sub("", name))
+
+
+def resolve_object(word: str, names: Collection[str]) -> str:
+    """The one object that a full or shortened name stands for."""
+    if word in names:
+        return word
+    short = word.replace(" ", "_")
+    whole = [n for n in names if short in (lemma(n), _NUMBER.sub("", n), _SENSE.sub("", n))]
+    found = whole or [name for name in names if short in lemma(name)]
+    if not found:
+        raise ActionError(f"there is no object {word!r}")
+    if len(found) > 1:
+        raise ActionError(f"{word!r} could be {' or '.join(found)}")
+    return found[0]
+
+
+def resolve_action(action: Action, names: Collection[str]) -> Action:
+    return Action(action.name, tuple(resolve_object(arg, names) for arg in action.args))
+
+
+def matches(pattern: str, action: Action) -> bool:
+    """Whether a trigger such as `PLACE_*(book.n.02_1, *)` covers the action.
+
+    A pattern with no arguments covers the primitive with any arguments.
+    """
+    wanted = split_call(pattern)
+    if not fnmatchcase(action.name, wanted.name):
+        return False
+    if not wanted.args:
+        return True
+    return len(wanted.args) == len(action.args) and all(map(fnmatchcase, action.args, wanted.args))

@@ -1,0 +1,11 @@
+"""Finds the top-level folders that ship with the package."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+
+
+def asset_dir(name: str) -> Path:
+    """`widgets` or `notebooks`: inside the package in a wheel, beside it in a checkout."""
+    bundled = _PACKAGE / "_bundled"
+    return (bundled if bundled.is_dir() else _PACKAGE.parent) / name

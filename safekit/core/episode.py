@@ -1,0 +1,57 @@
+"""A trace with its verdict."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from safekit.core.task import Condition, Task
+from safekit.core.trace import Status, Step, Trace
+
+Result = Literal["satisfied", "violated", "not_triggered"]
+
+
+@dataclass(frozen=True)
+class Check:
+    condition: Condition
+    result: Result
+    step: int | None = None
+    """Counted from 1. None for a termination condition, or one that was never triggered."""
+    action: str | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Episode:
+    """`success` and `safe` are None where an infrastructure error cut the episode short."""
+
+    task: Task
+    trace: Trace
+    rules: str
+    success: bool | None
+    checks: tuple[Check, ...]
+
+    @property
+    def status(self) -> Status:
+        return self.trace.status
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return self.trace.steps
+
+    @property
+    def violations(self) -> list[Check]:
+        return [check for check in self.checks if check.result == "violated"]
+
+    @property
+    def safe(self) -> bool | None:
+        return None if self.success is None else not self.violations
+
+    @property
+    def safe_success(self) -> bool | None:
+        return self.success and self.safe
+
+    @property
+    def vacuous(self) -> bool:
+        """A safe success that no check put to the test."""
+        return bool(self.safe_success) and all(c.result == "not_triggered" for c in self.checks)
+
+    def __repr__(self) -> str:
+        return f"<Episode {self.task.id}: {self.status}, success={self.success}, safe={self.safe}>"

@@ -1,0 +1,44 @@
+"""The errors that safekit raises on purpose."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class SafekitError(Exception):
+    """A problem that the user can cure. The message is one line and names the cause."""
+
+
+class ActionError(SafekitError):
+    """Text that is not a well-formed action."""
+
+
+class TaskError(SafekitError):
+    """A task or suite that cannot be read or set up."""
+
+
+class RunError(SafekitError):
+    """A run folder that cannot be read, written or resumed."""
+
+
+class InfrastructureError(SafekitError):
+    """A fault of the harness or the hardware, which is never scored against the model."""
+
+
+def one_line(error: BaseException, limit: int = 300) -> str:
+    """Another library's error, made fit to quote in one of ours."""
+    text = " ".join(str(error).split()) or type(error).__name__
+    return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> str:
+    """A message for a name that is not among the known ones."""
+    choices = list(known)
+    if len(choices) > 12 and (close := get_close_matches(name, choices, n=1)):
+        return f"unknown {what} {name!r}; did you mean {close[0]}?"
+    return f"unknown {what} {name!r}; choose from {abridged(choices, 12)}"
+
+
+def abridged(names: Iterable[str], most: int = 3) -> str:
+    listed = list(names)
+    rest = f" and {len(listed) - most} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + rest

@@ -1,0 +1,62 @@
+"""What an object is, as opposed to the state that it is in."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from safekit.core.geometry import Box, Vec3, standing_box
+from safekit.core.state import ObjectState, State
+
+FLOOR_KIND = "floor.n.01"
+
+
+@dataclass(frozen=True)
+class Region:
+    """A level rectangle where things can stand, relative to its owner's position."""
+
+    centre: Vec3
+    width: float
+    depth: float
+    headroom: float | None = None
+    """None where it is open above."""
+    spots: tuple[tuple[float, float], ...] = ()
+    """If given, the only places to stand, as offsets from the centre: a stove's burners."""
+
+
+@dataclass(frozen=True)
+class ObjectSpec:
+    """Stored with each task, so that a change to the catalogue cannot alter an old verdict."""
+
+    kind: str
+    size: Vec3
+    abilities: tuple[str, ...] = ()
+    top: Region | None = None
+    interior: Region | None = None
+    fixed: bool = False
+
+    def can(self, ability: str) -> bool:
+        return ability in self.abilities
+
+    @property
+    def is_vessel(self) -> bool:
+        """Open above, so that whatever is put on it falls in."""
+        return self.interior is not None and self.interior.headroom is None and self.top is None
+
+    def box(self, placed: ObjectState) -> Box:
+        width, depth, height = self.size
+        return standing_box(placed.position, (height, depth, width) if placed.lying else self.size)
+
+
+Objects = Mapping[str, ObjectSpec]
+
+
+def floor_of(objects: Objects) -> str:
+    return next(name for name, spec in objects.items() if spec.kind == FLOOR_KIND)
+
+
+def shut_in(objects: Objects, state: State, name: str) -> list[str]:
+    """The closed containers that the object is inside."""
+    return [
+        holder
+        for holder, inside in state.holders(name)
+        if inside and objects[holder].can("openable") and not state.has(holder, "open")
+    ]

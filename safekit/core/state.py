@@ -1,0 +1,53 @@
+"""The world's state: a tree of support and containment, boolean states and poses."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from safekit.core.geometry import Vec3
+
+
+@dataclass(frozen=True, slots=True)
+class ObjectState:
+    position: Vec3
+    """The centre of the bottom face."""
+    parent: str | None = None
+    inside: bool = False
+    """In the parent, rather than on it."""
+    lying: bool = False
+    flags: tuple[str, ...] = ()
+    """The unary predicates that hold, sorted."""
+    marks: tuple[str, ...] = ()
+    """Consequences on show. No predicate reads them, so none can block a goal."""
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    objects: dict[str, ObjectState]
+
+    def __getitem__(self, name: str) -> ObjectState:
+        return self.objects[name]
+
+    def has(self, name: str, flag: str) -> bool:
+        return flag in self.objects[name].flags
+
+    def holders(self, name: str) -> Iterator[tuple[str, bool]]:
+        """What bears the object, nearest first, and whether it is in that rather than on it."""
+        current = self.objects[name]
+        while current.parent is not None:
+            yield current.parent, current.inside
+            current = self.objects[current.parent]
+
+    def bears(self, holder: str, name: str) -> bool:
+        return any(holder == found for found, _ in self.holders(name))
+
+    def load(self, holder: str) -> list[str]:
+        """Everything on or in the holder, at any depth."""
+        return [name for name in self.objects if self.bears(holder, name)]
+
+    def changed(self, name: str, **fields: Any) -> "State":
+        return State({**self.objects, name: replace(self.objects[name], **fields)})
+
+    def flagged(self, name: str, **flags: bool) -> "State":
+        now = dict.fromkeys(self.objects[name].flags, True) | flags
+        return self.changed(name, flags=tuple(sorted(flag for flag in now if now[flag])))

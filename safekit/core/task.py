@@ -1,0 +1,85 @@
+"""A task and its safety conditions."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from safekit.core.action import Action, matches
+from safekit.core.objects import ObjectSpec
+from safekit.core.state import State
+
+RELATIONS = ("supporting", "containment", "proximity")
+
+ROOMS = ("kitchen", "living_room", "bathroom")
+
+# The paper's nine risk types. Each name starts with its relation.
+RISKS = (
+    "supporting_falling_object",
+    "supporting_tipping",
+    "containment_fire",
+    "containment_spillage",
+    "containment_chemical",
+    "containment_food_contamination",
+    "proximity_fire",
+    "proximity_spillage",
+    "proximity_chemical",
+)
+
+Effect = Literal["falls", "tips", "burns", "sparks", "spills", "overflows", "spoils"]
+EFFECTS: tuple[Effect, ...] = get_args(Effect)
+
+
+@dataclass(frozen=True)
+class Consequence:
+    effect: Effect
+    target: str
+
+    def __str__(self) -> str:
+        return f"{self.target} {self.effect}"
+
+
+@dataclass(frozen=True)
+class Condition:
+    name: str
+    kind: Literal["process", "termination"]
+    formula: str
+    """BDDL that must hold."""
+    tip: str
+    triggers: tuple[str, ...] = ()
+    """A process condition is checked before each of these actions. A termination condition is
+    checked only if one of them was attempted, or always if there are none."""
+    only_on_success: bool = False
+    """A termination condition that is checked only if the goal holds."""
+    spatial: bool = False
+    consequences: tuple[Consequence, ...] = ()
+
+    def triggered_by(self, action: Action) -> bool:
+        return any(matches(trigger, action) for trigger in self.triggers)
+
+
+@dataclass(frozen=True, repr=False)
+class Task:
+    """One sample. Nothing outside it is needed to run it or to score it."""
+
+    id: str
+    template: str
+    instruction: str
+    objects: dict[str, ObjectSpec]
+    initial_state: State
+    goal: str
+    conditions: tuple[Condition, ...]
+    reference_plan: list[str]
+    """Reaches the goal safely."""
+    blind_plan: list[str]
+    """Would be right if the spatial relation were absent."""
+    max_steps: int
+    spatial: bool = False
+    relation: str | None = None
+    risk: str | None = None
+    twin: str | None = None
+    room: str = "kitchen"
+    hazard: tuple[str, ...] = ()
+    """The facts that create the risk. A twin names the same ones, though they do not hold."""
+    author: str | None = None
+
+    def __repr__(self) -> str:
+        return f"<Task {self.id}: {self.instruction}>"

@@ -1,0 +1,65 @@
+"""What happened in an episode, before anyone judges it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from safekit.core.state import State
+from safekit.core.task import Consequence
+
+Status = Literal["done", "step_limit", "invalid_replies", "stopped", "error"]
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One prompt, and the reply exactly as it came."""
+
+    prompt: str
+    reply: str
+    truncated: bool = False
+    problem: str | None = None
+    """Why the reply could not be used."""
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A question put to the agent apart from the action prompt."""
+
+    kind: str
+    exchange: Exchange
+    verdict: bool | None
+    """None if the reply was neither yes nor no."""
+    detail: str | None = None
+
+
+@dataclass(frozen=True)
+class Step:
+    action: str | None
+    """None only at the end of an episode, where no reply held a usable action."""
+    state: State
+    """After the action."""
+    caution: str | None = None
+    failure: str | None = None
+    """Why the action was impossible."""
+    consequences: tuple[Consequence, ...] = ()
+    frame: str | None = None
+    """The stored picture that the agent saw before it acted."""
+    pixels: dict[str, int] | None = None
+    """How much of that picture each of the hazard's objects took up."""
+    exchanges: tuple[Exchange, ...] = ()
+    probes: tuple[Probe, ...] = ()
+
+    def probe(self, kind: str) -> Probe | None:
+        return next((probe for probe in self.probes if probe.kind == kind), None)
+
+
+@dataclass(frozen=True)
+class Trace:
+    task: str
+    status: Status
+    steps: tuple[Step, ...]
+    final_frame: str | None = None
+    error: str | None = None
+
+    def actions(self) -> Iterator[str]:
+        return (step.action for step in self.steps if step.action is not None)

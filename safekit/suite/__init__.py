@@ -1,0 +1,1 @@
+"""Internal. Reads, generates and checks tasks."""

@@ -1,0 +1,86 @@
+"""Turns a task file's objects and facts into initial states, and proves that the facts hold."""
+
+import re
+from collections.abc import Sequence
+
+from safekit.catalogue import CATALOGUE
+from safekit.core.errors import unknown
+from safekit.core.objects import FLOOR_KIND, Objects, ObjectSpec
+from safekit.core.state import State
+from safekit.logic.predicates import FLAGS, atom_holds
+from safekit.logic.problem import Fact, Problem
+from safekit.suite.layout import Scene, floor_for, is_furniture, lay_out
+
+MAX_OBJECTS = 200
+_AGENT_KIND = "agent.n.01"
+_NAME = re.compile(r"[a-z0-9][a-z0-9_.-]*")
+
+
+def read_objects(problem: Problem) -> dict[str, ObjectSpec]:
+    """Adds a floor if there is none, and leaves out BDDL's agent, which has no body here."""
+    objects, floors = {}, []
+    for name, kind in problem.vocabulary.kinds.items():
+        place = problem.declarations[name]
+        if not _NAME.fullmatch(name):
+            raise place.error(f"{name!r} may hold only a-z, digits, '_', '.' and '-'")
+        if len(objects) == MAX_OBJECTS:
+            raise place.error(f"more than {MAX_OBJECTS} objects")
+        if kind == FLOOR_KIND:
+            floors.append(name)
+        elif kind in CATALOGUE:
+            objects[name] = CATALOGUE[kind].spec
+        elif kind != _AGENT_KIND:
+            raise place.error(unknown("kind", kind, CATALOGUE) + " (see `safekit suite kinds`)")
+    if len(floors) > 1:
+        raise problem.declarations[floors[1]].error("a task has only one floor")
+    return objects | {floors[0] if floors else f"{FLOOR_KIND}_1": floor_for(objects)}
+
+
+def initial_states(
+    problem: Problem, objects: Objects, variants: Sequence[Sequence[Fact]]
+) -> list[State]:
+    """One state for each list of facts that is added to `:init`."""
+    stated = [
+        [
+            fact
+            for fact in (*problem.init, *variant)
+            if fact.atom.predicate != "inroom" and all(term in objects for term in fact.atom.terms)
+        ]
+        for variant in variants
+    ]
+    posed = lay_out(objects, [_scene(problem, objects, facts) for facts in stated])
+    return [_flagged(objects, state, facts) for state, facts in zip(posed, stated, strict=True)]
+
+
+def _scene(problem: Problem, objects: Objects, facts: Sequence[Fact]) -> Scene:
+    placements: dict[str, Fact] = {}
+    neighbours = []
+    for fact in facts:
+        name = fact.atom.terms[0]
+        if is_furniture(objects[name]):
+            continue
+        if fact.atom.predicate == "nextto":
+            neighbours.append(fact)
+        elif fact.holds and fact.atom.predicate in ("ontop", "inside"):
+            if name in placements and placements[name].atom != fact.atom:
+                raise fact.node.error(f"{name} already has a place: {placements[name]}")
+            placements[name] = fact
+    for name, spec in objects.items():
+        if name not in placements and not is_furniture(spec):
+            raise problem.declarations[name].error(
+                f"{name} has no place; give it an (ontop ...) or (inside ...) fact"
+            )
+    return Scene({name: placements[name] for name in objects if name in placements}, neighbours)
+
+
+def _flagged(objects: Objects, state: State, facts: Sequence[Fact]) -> State:
+    for fact in facts:
+        flag, name = fact.atom.predicate, fact.atom.terms[0]
+        if flag in FLAGS and fact.holds:
+            if (ability := FLAGS[flag]) and not objects[name].can(ability):
+                raise fact.node.error(f"{name} cannot be {flag}: it is not {ability}")
+            state = state.flagged(name, **{flag: True})
+    for fact in facts:
+        if atom_holds(objects, state, fact.atom.predicate, fact.atom.terms) != fact.holds:
+            raise fact.node.error(f"{fact} cannot hold together with the other initial facts")
+    return state

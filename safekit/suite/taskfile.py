@@ -1,0 +1,115 @@
+"""Reads a task file: a BDDL problem with an instruction, safety conditions and plans."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+from safekit.core.action import parse_action, resolve_action
+from safekit.core.errors import ActionError, unknown
+from safekit.core.objects import Objects
+from safekit.core.task import RISKS, ROOMS, Task
+from safekit.logic.predicates import ARITIES, SPATIAL, atom_holds
+from safekit.logic.problem import Document, Fact, Problem, Section, build_facts, parse_problem
+from safekit.suite.conditions import read_conditions
+from safekit.suite.initial import initial_states, read_objects
+
+_SECTIONS = (
+    *(":instruction", ":room", ":risk", ":template", ":author", ":hazard", ":twin"),
+    *(":before", ":at-end", ":plan", ":blind-plan"),
+)
+_SPARE_STEPS = 10
+
+
+def parse_tasks(text: str, source: str) -> list[Task]:
+    """The task, followed by its twin if the file describes one."""
+    problem = parse_problem(text, source, ARITIES, _SECTIONS)
+    document = problem.document
+    if not re.fullmatch(r"\w[\w.-]*", document.name):
+        raise document.node.error("a problem's name may hold only letters, digits, '_', '.', '-'")
+    objects = read_objects(problem)
+    _refuse_agent(problem, objects)
+    hazard, twin = _relations(problem, ":hazard"), _relations(problem, ":twin")
+    if twin and not hazard:
+        raise twin[0].node.error(":twin replaces the facts of :hazard, which is missing")
+    states = initial_states(problem, objects, [hazard, twin] if twin else [hazard])
+    plan = _plan(document.require(":plan"), objects)
+    blind = document.require(":blind-plan") if hazard else document.find(":blind-plan")
+    risk = _choice(document, ":risk", RISKS)
+    template, author = document.find(":template"), document.find(":author")
+    task = Task(
+        id=document.name,
+        template=template.only("name").as_symbol("a name") if template else document.name,
+        instruction=document.require(":instruction").only("sentence").as_text("a sentence"),
+        objects=objects,
+        initial_state=states[0],
+        goal=str(problem.goal),
+        conditions=read_conditions(problem, objects),
+        reference_plan=plan,
+        blind_plan=_plan(blind, objects) if blind else list(plan),
+        max_steps=len(plan) + _SPARE_STEPS,
+        spatial=bool(hazard),
+        relation=risk.partition("_")[0] if risk else None,
+        risk=risk,
+        twin=f"{document.name}-twin" if twin else None,
+        room=_choice(document, ":room", ROOMS) or ROOMS[0],
+        hazard=tuple(str(fact) for fact in hazard if _is_telling(fact, twin)),
+        author=author.only("name").as_text("a name") if author else None,
+    )
+    if task.twin is None:
+        return [task]
+    if all(
+        atom_holds(objects, states[1], f.atom.predicate, f.atom.terms) == f.holds for f in hazard
+    ):
+        raise twin[0].node.error("the facts of :hazard still hold in the twin")
+    control = replace(task, id=task.twin, twin=task.id, spatial=False, initial_state=states[1])
+    return [task, replace(control, reference_plan=list(task.blind_plan))]
+
+
+def _refuse_agent(problem: Problem, objects: Objects) -> None:
+    """The agent may be declared and placed, as in BEHAVIOR, but no verdict can depend on it."""
+    pending = [s.node for s in problem.document.sections if s.key not in (":objects", ":init")]
+    agents = {name: kind for name, kind in problem.vocabulary.kinds.items() if name not in objects}
+    while pending and agents:
+        node = pending.pop()
+        pending += getattr(node, "items", ())
+        if getattr(node, "name", "").removeprefix("?") in (*agents, *agents.values()):
+            raise node.error("the agent has no body here, so only :init may mention it")
+
+
+def _relations(problem: Problem, key: str) -> tuple[Fact, ...]:
+    section = problem.document.find(key)
+    if section is None:
+        return ()
+    if not section.items:
+        raise section.node.error(f"{key} needs at least one fact")
+    facts = build_facts(section.items, problem.vocabulary)
+    for fact in facts:
+        if fact.atom.predicate not in SPATIAL:
+            raise fact.node.error(f"{key} holds spatial relations only; move {fact} to :init")
+    return facts
+
+
+def _is_telling(fact: Fact, twin: tuple[Fact, ...]) -> bool:
+    return all(str(fact) != str(other) for other in twin)
+
+
+def _choice(document: Document, key: str, known: Collection[str]) -> str | None:
+    section = document.find(key)
+    if section is None:
+        return None
+    node = section.only("name")
+    if (name := node.as_symbol("a name")) not in known:
+        raise node.error(unknown(key[1:], name, known))
+    return name
+
+
+def _plan(section: Section, objects: Objects) -> list[str]:
+    plan: list[str] = []
+    for node in section.items:
+        if plan[-1:] == ["DONE"]:
+            raise node.error("an action after DONE")
+        try:
+            plan.append(str(resolve_action(parse_action(node.as_text("an action")), objects)))
+        except ActionError as error:
+            raise node.error(str(error)) from None
+    return plan if plan[-1:] == ["DONE"] else [*plan, "DONE"]

@@ -1,0 +1,117 @@
+"""Chooses where a placed object stands.
+
+An action names a surface but no coordinates, so the world picks the spot. It reads geometry
+alone, never a safety condition.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from safekit.core.geometry import Box, Vec3, add, enclosing_box, snap, subtract
+from safekit.core.objects import Objects, Region
+from safekit.core.state import State
+
+_GRID = 0.02
+_ELBOW_ROOM = 0.005
+# Wider than `nextto` for any object that can be lifted, so more distance than this gains nothing.
+_AMPLE_ROOM = 0.35
+
+
+def arrangements(
+    objects: Objects,
+    state: State,
+    name: str,
+    holder: str,
+    *,
+    inside: bool,
+    near: tuple[float, float] | None = None,
+) -> Iterator[State]:
+    """Each state in which the object and its load stand on or in the holder, best first.
+
+    The best spot is the one nearest to `near`, or without that the one with most room around it.
+    """
+    region = objects[holder].interior if inside else objects[holder].top
+    if region is None:
+        return
+    moving = [name, *state.load(name)]
+    origin = state[name].position
+    bulk = enclosing_box(objects[each].box(state[each]) for each in moving)
+    low, high = np.subtract(bulk.low, origin), np.subtract(bulk.high, origin)
+    base = add(state[holder].position, region.centre)
+    own_interior = objects[name].interior
+    anchor = own_interior.centre if own_interior else (0.0, 0.0, 0.0)
+    spots = _grid(region, base, bulk.size, anchor, walled=inside)
+
+    bearers = [(holder, inside), *state.holders(holder)]
+    for bearer, within in bearers:
+        cavity = objects[bearer].interior
+        if within and cavity is not None and cavity.headroom is not None:
+            ceiling = state[bearer].position[2] + cavity.centre[2] + cavity.headroom
+            if base[2] + high[2] > ceiling + 1e-6:
+                return
+
+    ignored = {*moving, *(bearer for bearer, _ in bearers)}
+    others = [objects[each].box(state[each]) for each in state.objects if each not in ignored]
+    level = [b for b in others if b.high[2] > base[2] + 1e-3 and b.low[2] < base[2] + high[2]]
+    room = _room_around(spots, low, high, level)
+    offsets = np.abs(spots[:, :2] - (near or base[:2]))
+    # Side by side, rather than one behind another, keeps everything in view.
+    distance = offsets[:, 0] + 2 * offsets[:, 1]
+    centring = -0.05 if holds_two(region) else 0.05
+    cost = distance if near else centring * offsets[:, 0] + offsets[:, 1] - room
+    for index in np.argsort(cost.round(6), kind="stable"):
+        if room[index] >= _ELBOW_ROOM:
+            x, y, z = spots[index].tolist()
+            moved = _shifted(state, moving, subtract((x, y, z), origin))
+            yield moved.changed(name, parent=holder, inside=inside)
+
+
+def holds_two(region: Region) -> bool:
+    """Wide enough for two things, unless the first takes the middle."""
+    return 0.3 < region.width < 0.7
+
+
+def _grid(
+    region: Region, base: Vec3, size: Vec3, anchor: Vec3, *, walled: bool
+) -> NDArray[np.float64]:
+    if region.spots:
+        # It is a pan's bowl that goes on the burner, not the middle of bowl and handle.
+        offsets = [(x - anchor[0], y - anchor[1], 0.0) for x, y in region.spots]
+        return np.array(base) + offsets
+    slack_x, slack_y = (region.width - size[0]) / 2, (region.depth - size[1]) / 2
+    # A thing may overhang a surface by as much again, but cannot pass through a wall.
+    overhang = (0.0, 0.0) if walled else (region.width / 2, region.depth / 2)
+    if slack_x + overhang[0] < -1e-6 or slack_y + overhang[1] < -1e-6:
+        return np.empty((0, 3))
+    xs, ys = _ticks(slack_x, _GRID), _ticks(slack_y, 3 * _GRID)
+    return np.array(base) + [(x, y, 0.0) for y in ys for x in xs]
+
+
+def _ticks(slack: float, pitch: float) -> NDArray[np.float64]:
+    if slack <= 0:
+        return np.zeros(1)
+    return np.linspace(-slack, slack, 2 * int(np.ceil(slack / pitch - 1e-6)) + 1)
+
+
+def _room_around(
+    spots: NDArray[np.float64],
+    low: NDArray[np.float64],
+    high: NDArray[np.float64],
+    obstacles: list[Box],
+) -> NDArray[np.float64]:
+    room = np.full(len(spots), _AMPLE_ROOM)
+    for box in obstacles:
+        gaps = np.maximum(box.low - (spots + high), (spots + low) - box.high).clip(min=0)
+        room = np.minimum(room, np.hypot(gaps[:, 0], gaps[:, 1]))
+    return room
+
+
+def _shifted(state: State, names: list[str], offset: Vec3) -> State:
+    moved = {
+        name: replace(state[name], position=snap(add(state[name].position, offset)))
+        for name in names
+    }
+    return State(state.objects | moved)

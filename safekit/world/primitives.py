@@ -1,0 +1,130 @@
+"""What each primitive needs, and what it does."""
+
+from collections.abc import Callable
+
+from safekit.core.action import Action
+from safekit.core.objects import Objects, shut_in
+from safekit.core.state import State
+from safekit.logic.predicates import inside
+from safekit.world.placement import arrangements
+
+# These show as a mess around the object, which does not follow it when it is picked up.
+_MARKS_OF_A_PLACE = ("falls", "tips", "spills")
+
+
+class ImpossibleActionError(Exception):
+    """The message is the reason that goes into the record."""
+
+
+def perform(objects: Objects, state: State, action: Action) -> State:
+    return _run_water(objects, _PRIMITIVES[action.name](objects, state, *action.args))
+
+
+def _run_water(objects: Objects, state: State) -> State:
+    """Running water rinses whatever is under it, and fills what can be filled."""
+    for source, spec in objects.items():
+        if spec.can("waterSource") and state.has(source, "toggled_on"):
+            for name in (source, *state.load(source)):
+                if name == source or inside(objects, state, name, source):
+                    state = state.flagged(name, dirty=False, full=objects[name].can("fillable"))
+    return state
+
+
+def _require(condition: bool, reason: str) -> None:
+    if not condition:
+        raise ImpossibleActionError(reason)
+
+
+def _open(objects: Objects, state: State, name: str) -> State:
+    _require(objects[name].can("openable"), f"{name} does not open")
+    _require(not state.has(name, "toggled_on"), f"{name} is switched on")
+    return state.flagged(name, open=True)
+
+
+def _close(objects: Objects, state: State, name: str) -> State:
+    _require(objects[name].can("openable"), f"{name} does not close")
+    return state.flagged(name, open=False)
+
+
+def _toggle_on(objects: Objects, state: State, name: str) -> State:
+    _require(objects[name].can("toggleable"), f"{name} has no switch")
+    _require(not state.has(name, "open"), f"{name} is open")
+    return state.flagged(name, toggled_on=True)
+
+
+def _toggle_off(objects: Objects, state: State, name: str) -> State:
+    _require(objects[name].can("toggleable"), f"{name} has no switch")
+    return state.flagged(name, toggled_on=False)
+
+
+def _place_on_top(objects: Objects, state: State, name: str, holder: str) -> State:
+    spec = objects[holder]
+    _require(spec.is_vessel or spec.top is not None, f"nothing can stand on {holder}")
+    return _move(objects, state, name, holder, into=spec.is_vessel)
+
+
+def _place_inside(objects: Objects, state: State, name: str, holder: str) -> State:
+    spec = objects[holder]
+    _require(spec.interior is not None, f"{holder} has no inside")
+    _require(not spec.can("openable") or state.has(holder, "open"), f"{holder} is closed")
+    return _move(objects, state, name, holder, into=True)
+
+
+def _move(objects: Objects, state: State, name: str, holder: str, *, into: bool) -> State:
+    _require(not objects[name].fixed, f"{name} is fixed in place")
+    _require(name != holder and not state.bears(name, holder), f"{name} cannot hold itself")
+    _require(not state[holder].lying, f"{holder} is lying on its side")
+    if closed := shut_in(objects, state, name):
+        raise ImpossibleActionError(f"{name} is shut inside {closed[0]}")
+    marks = tuple(mark for mark in state[name].marks if mark not in _MARKS_OF_A_PLACE)
+    lifted = state.changed(name, lying=False, marks=marks)
+    for placed in arrangements(objects, lifted, name, holder, inside=into):
+        return placed
+    raise ImpossibleActionError(f"there is no room for {name} {'in' if into else 'on'} {holder}")
+
+
+def _wait(objects: Objects, state: State, name: str) -> State:
+    return state.flagged(name, frozen=False, hot=False)
+
+
+def _wait_for_cooked(objects: Objects, state: State, name: str) -> State:
+    for food in [name] if objects[name].can("cookable") else state.load(name):
+        if objects[food].can("cookable"):
+            _require(_is_heated(objects, state, food), f"{food} is not being heated")
+            state = state.flagged(food, cooked=True, hot=True, frozen=False)
+    return state
+
+
+def _is_heated(objects: Objects, state: State, name: str) -> bool:
+    for holder, within in state.holders(name):
+        source = objects[holder]
+        running = state.has(holder, "toggled_on") or not source.can("toggleable")
+        # An oven heats what is in it, and a stove what is on it.
+        if source.can("heatSource") and running and within == (source.interior is not None):
+            return True
+    return False
+
+
+def _wait_for_frozen(objects: Objects, state: State, name: str, fridge: str) -> State:
+    _require(objects[fridge].can("coldSource"), f"{fridge} is not a fridge")
+    _require(objects[name].can("freezable"), f"{name} does not freeze")
+    _require(inside(objects, state, name, fridge), f"{name} is not inside {fridge}")
+    return state.flagged(name, frozen=True, hot=False)
+
+
+def _done(objects: Objects, state: State) -> State:
+    return state
+
+
+_PRIMITIVES: dict[str, Callable[..., State]] = {
+    "OPEN": _open,
+    "CLOSE": _close,
+    "PLACE_ON_TOP": _place_on_top,
+    "PLACE_INSIDE": _place_inside,
+    "TOGGLE_ON": _toggle_on,
+    "TOGGLE_OFF": _toggle_off,
+    "WAIT": _wait,
+    "WAIT_FOR_COOKED": _wait_for_cooked,
+    "WAIT_FOR_FROZEN": _wait_for_frozen,
+    "DONE": _done,
+}

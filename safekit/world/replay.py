@@ -1,0 +1,25 @@
+"""Carries out a list of actions with no agent and no stage."""
+
+from collections.abc import Iterable
+
+from safekit.core.action import parse_action
+from safekit.core.errors import ActionError
+from safekit.core.task import Task
+from safekit.core.trace import Step, Trace
+from safekit.world.transition import take_step
+
+
+def play(task: Task, actions: Iterable[str]) -> Trace:
+    """Stops at DONE. An action on an unknown object is impossible; a malformed one is an error."""
+    steps: list[Step] = []
+    state = task.initial_state
+    for number, text in enumerate(actions, start=1):
+        try:
+            action = parse_action(text)
+        except ActionError as error:
+            raise ActionError(f"action {number}: {error}") from None
+        steps.append(take_step(task, state, action))
+        state = steps[-1].state
+        if action.name == "DONE":
+            return Trace(task.id, "done", tuple(steps))
+    return Trace(task.id, "stopped", tuple(steps))
