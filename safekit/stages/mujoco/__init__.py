@@ -1,0 +1,1 @@
+"""Internal. Draws a state with MuJoCo, from meshes and textures that are made in code."""

@@ -1,0 +1,199 @@
+"""Draws placed parts with MuJoCo's renderer.
+
+Compiling a model and making a render context for it cost more than several frames. So one model
+of empty slots is compiled, and a mesh or texture is uploaded into a slot when it is first drawn.
+"""
+
+import atexit
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Generic, TypeVar
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+from PIL import ImageColor
+
+from safekit.core.geometry import Vec3
+from safekit.stages.mujoco.backend import open_context
+from safekit.stages.mujoco.camera import Camera
+from safekit.stages.mujoco.mesh import Mesh, unit
+from safekit.stages.mujoco.parts import Material, Placed
+from safekit.stages.mujoco.shapes import ball
+from safekit.stages.mujoco.textures import Texture
+
+Pixels = NDArray[np.uint8]
+Key = TypeVar("Key", bound=Hashable)
+
+_GEOMS = 4000
+_MESHES = 1200
+_TEXTURES = 300
+_TEXTURE_SIDE = 512
+_NEAR, _FAR = 0.1, 30.0
+_OPAQUE = np.ones(4, np.float32)
+
+
+@dataclass(frozen=True)
+class Light:
+    direction: Vec3
+    colour: Vec3
+    ambient: Vec3 = (0.0, 0.0, 0.0)
+
+
+class _Slots(Generic[Key]):
+    """Gives the slot that has gone unused for longest to whatever has none."""
+
+    def __init__(self, count: int, upload: Callable[[Key, int], None]) -> None:
+        self._count, self._upload = count, upload
+        self._held: OrderedDict[Key, int] = OrderedDict()
+
+    def __getitem__(self, key: Key) -> int:
+        if key not in self._held:
+            full = len(self._held) == self._count
+            slot = self._held.popitem(last=False)[1] if full else len(self._held)
+            self._upload(key, slot)
+            self._held[key] = slot
+        self._held.move_to_end(key)
+        return self._held[key]
+
+
+class Canvas:
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._gl = open_context(size)
+        self._model = _model_of_slots(size)
+        self._scene = mujoco.MjvScene(self._model, _GEOMS)
+        self._context = mujoco.MjrContext(self._model, mujoco.mjtFontScale.mjFONTSCALE_50)
+        mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
+        self._meshes = _Slots(_MESHES, self._upload_mesh)
+        self._textures = _Slots(_TEXTURES, self._upload_texture)
+        # Registered after the back end's own handler, so it runs while the display is still open.
+        atexit.register(self.close)
+
+    def close(self) -> None:
+        if self._gl is not None:
+            atexit.unregister(self.close)
+            gl, self._gl = self._gl, None
+            gl.make_current()
+            self._context.free()
+            gl.free()
+
+    def picture(self, things: Sequence[Placed], camera: Camera, lights: Sequence[Light]) -> Pixels:
+        self._gl.make_current()
+        self._scene.ngeom = 0
+        for thing in things:
+            for mesh, material in thing.parts:
+                self._dress(self._add(thing, mesh), material, thing.tint)
+        self._scene.nlight = len(lights)
+        for slot, light in zip(self._scene.lights, lights, strict=False):
+            slot.type, slot.castshadow = mujoco.mjtLightType.mjLIGHT_DIRECTIONAL, False
+            slot.headlight, slot.attenuation, slot.cutoff = False, (1, 0, 0), 180
+            slot.dir = unit(np.array(light.direction))
+            slot.diffuse, slot.specular, slot.ambient = light.colour, light.colour, light.ambient
+        return self._render(camera, segment=False)
+
+    def owners(
+        self, things: Sequence[Placed], camera: Camera, names: Sequence[str]
+    ) -> NDArray[Any]:
+        """For each pixel, the place in `names` of the object seen there, from 1; otherwise 0."""
+        self._gl.make_current()
+        self._scene.ngeom = self._scene.nlight = 0
+        for thing in things:
+            if thing.owner is not None:
+                for mesh, material in thing.parts:
+                    if not material.veil:
+                        self._add(thing, mesh).segid = names.index(thing.owner)
+        colours = self._render(camera, segment=True)
+        return colours[..., 0] | colours[..., 1].astype(np.uint16) << 8
+
+    def _add(self, thing: Placed, mesh: Mesh) -> Any:
+        geom = self._scene.geoms[self._scene.ngeom]
+        self._scene.ngeom += 1
+        place = np.array(thing.position), thing.matrix.ravel()
+        mujoco.mjv_initGeom(geom, mujoco.mjtGeom.mjGEOM_MESH, np.ones(3), *place, _OPAQUE)
+        geom.category, geom.objtype = mujoco.mjtCatBit.mjCAT_DYNAMIC, mujoco.mjtObj.mjOBJ_GEOM
+        # Odd numbers stand for the meshes' convex hulls.
+        geom.dataid = 2 * self._meshes[mesh]
+        return geom
+
+    def _dress(self, geom: Any, material: Material, tint: Vec3) -> None:
+        red, green, blue = _rgb(material.colour)
+        geom.rgba = (red * tint[0], green * tint[1], blue * tint[2], material.opacity)
+        geom.specular, geom.shininess, geom.emission = material.gloss, 0.35, material.glow
+        geom.transparent = material.opacity < 1
+        if material.texture is not None:
+            geom.matid, geom.texcoord = self._textures[material.texture], 1
+            if hasattr(geom, "texid"):
+                geom.texid, geom.texrepeat = geom.matid, (1, 1)
+
+    def _render(self, camera: Camera, *, segment: bool) -> Pixels:
+        for eye in self._scene.camera:
+            eye.pos, eye.forward, eye.up = camera.eye, camera.axes[1], camera.axes[2]
+            eye.frustum_near, eye.frustum_far = _NEAR, _FAR
+            eye.frustum_center, eye.frustum_width = camera.centre[0] * _NEAR, camera.reach * _NEAR
+            eye.frustum_bottom = (camera.centre[1] - camera.reach) * _NEAR
+            eye.frustum_top = (camera.centre[1] + camera.reach) * _NEAR
+        flags, flag = self._scene.flags, mujoco.mjtRndFlag
+        flags[:] = 0
+        flags[flag.mjRND_CULL_FACE] = True
+        flags[flag.mjRND_SEGMENT] = flags[flag.mjRND_IDCOLOR] = segment
+        viewport = mujoco.MjrRect(0, 0, self._size, self._size)
+        pixels = np.empty((self._size, self._size, 3), np.uint8)
+        mujoco.mjr_render(viewport, self._scene, self._context)
+        mujoco.mjr_readPixels(pixels, None, viewport, self._context)
+        if code := mujoco.mjr_getError():
+            raise RuntimeError(f"OpenGL error {code:#x}")
+        return pixels[::-1]
+
+    # Every slot is filled through the first one's arrays, which are the only large ones.
+
+    def _upload_mesh(self, mesh: Mesh, slot: int) -> None:
+        model, points, faces = self._model, len(mesh.points), len(mesh.faces)
+        model.mesh_vert[:points], model.mesh_normal[:points] = mesh.points, mesh.normals
+        model.mesh_texcoord[:points] = mesh.uv
+        for corners in (model.mesh_face, model.mesh_facenormal, model.mesh_facetexcoord):
+            corners[:faces] = mesh.faces
+        for start in ("vertadr", "normaladr", "texcoordadr", "faceadr"):
+            getattr(model, f"mesh_{start}")[slot] = 0
+        model.mesh_facenum[slot] = faces
+        mujoco.mjr_uploadMesh(model, self._context, slot)
+
+    def _upload_texture(self, texture: Texture, slot: int) -> None:
+        model, image = self._model, texture.image().convert("RGBA")
+        data = np.asarray(image).ravel()
+        model.tex_data[: len(data)] = data
+        model.tex_adr[slot], model.tex_nchannel[slot] = 0, 4
+        model.tex_width[slot], model.tex_height[slot] = image.size
+        mujoco.mjr_uploadTexture(model, self._context, slot)
+
+
+@lru_cache(maxsize=1024)
+def _rgb(colour: str) -> tuple[float, ...]:
+    return tuple(channel / 255 for channel in ImageColor.getrgb(colour))
+
+
+def _model_of_slots(size: int) -> Any:
+    spec = mujoco.MjSpec()
+    spec.visual.global_.offwidth = spec.visual.global_.offheight = size
+    # Shadow maps double the cost of a frame and have jagged edges, so shadows are painted.
+    spec.visual.quality.offsamples, spec.visual.quality.shadowsize = 4, 0
+    largest, smallest = ball(1, sides=160), ball(1, sides=3)
+    for slot in range(_MESHES):
+        mesh = smallest if slot else largest
+        spec.add_mesh(
+            name=f"mesh{slot}",
+            uservert=mesh.points.ravel(),
+            userface=mesh.faces.ravel(),
+            usertexcoord=mesh.uv.ravel(),
+        )
+    for slot in range(_TEXTURES):
+        side = 1 if slot else _TEXTURE_SIDE
+        texture = spec.add_texture(
+            name=f"texture{slot}", type=mujoco.mjtTexture.mjTEXTURE_2D, width=side, height=side
+        )
+        texture.nchannel, texture.data = 4, bytes(4 * side * side)
+        material = spec.add_material(name=f"material{slot}")
+        material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = texture.name
+    return spec.compile()

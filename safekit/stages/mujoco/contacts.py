@@ -1,0 +1,107 @@
+"""Asks MuJoCo whether anything floats or interpenetrates.
+
+MuJoCo collides a mesh as its convex hull, which would fill every bowl and cabinet. So each object
+is stood in for by boxes: its own, less the space over its top and within its interior.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import mujoco
+import numpy as np
+
+from safekit.core.geometry import Box, add, standing_box
+from safekit.core.objects import FLOOR_KIND, Objects, ObjectSpec
+from safekit.core.state import ObjectState, State
+
+TOLERANCE = 0.002
+_THINNEST = 0.001
+_RAY_START = 0.004
+
+
+def misplacements(objects: Objects, state: State) -> list[str]:
+    names = list(objects)
+    model = _proxies(objects, state)
+    data = mujoco.MjData(model)
+    mujoco.mj_kinematics(model, data)
+    mujoco.mj_collision(model, data)
+    parties = ["the wall", *names]
+    problems: dict[str, str] = {}
+    for contact in sorted(data.contact, key=lambda contact: contact.dist):
+        if contact.dist < -TOLERANCE:
+            bodies = sorted(model.geom_bodyid[geom] for geom in contact.geom)
+            other, name = (parties[body] for body in bodies)
+            if other in objects and (
+                state.bears(name, other) or (objects[name].fixed and not objects[other].fixed)
+            ):
+                name, other = other, name
+            problems.setdefault(name, f"{name} runs {-100 * contact.dist:.1f} cm into {other}.")
+    for body, name in enumerate(names, start=1):
+        if name in problems or objects[name].kind == FLOOR_KIND:
+            continue
+        box = objects[name].box(state[name])
+        if state[name].parent is None and objects[name].fixed:
+            if box.high[1] < -TOLERANCE:
+                problems[name] = f"{name} floats {-100 * box.high[1]:.1f} cm from the wall."
+        elif (drop := _drop(model, data, box, body)) > TOLERANCE:
+            problems[name] = f"{name} floats {100 * drop:.1f} cm above what is under it."
+    return [problems[name] for name in names if name in problems]
+
+
+def _drop(model: Any, data: Any, box: Box, body: int) -> float:
+    """How far the middle of the object could fall."""
+    start = np.array([*box.centre[:2], box.low[2] + _RAY_START])
+    hit = np.zeros(1, np.int32)
+    distance = mujoco.mj_ray(model, data, start, np.array([0.0, 0.0, -1.0]), None, 1, body, hit)
+    return float(distance - _RAY_START) if distance >= 0 else box.low[2]
+
+
+def _proxies(objects: Objects, state: State) -> Any:
+    spec = mujoco.MjSpec()
+    spec.memory = 2**20 * (4 + len(objects))
+    _add_box(spec.worldbody, Box((-50, 0, 0), (50, 1, 10)))
+    for name, thing in objects.items():
+        # MuJoCo skips contacts between bodies that cannot move.
+        body = spec.worldbody.add_body(
+            mass=1, inertia=(1, 1, 1), ipos=(0, 0, 0), explicitinertial=True
+        )
+        body.add_freejoint()
+        for box in _solids(thing, state[name]):
+            if min(box.size) >= _THINNEST:
+                _add_box(body, box)
+    return spec.compile()
+
+
+def _add_box(body: Any, box: Box) -> None:
+    body.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, pos=box.centre, size=np.divide(box.size, 2))
+
+
+def _solids(spec: ObjectSpec, placed: ObjectState) -> Iterator[Box]:
+    if spec.kind == FLOOR_KIND:
+        yield Box((-50, -50, -1), (50, 0, 0))
+        return
+    whole = spec.box(placed)
+    region = spec.interior or spec.top
+    if region is None or placed.lying:
+        yield whole
+        return
+    lid_is_up = "open" in placed.flags and not spec.fixed
+    space = standing_box(
+        add(placed.position, region.centre), (region.width, region.depth, region.headroom or 9.0)
+    )
+    if spec.interior is None:
+        # What stands on a top may overhang it, though not through a back rest or panel.
+        yield _cut(whole, 2, high=space.low[2])
+        if whole.high[2] - space.low[2] > 0.05:
+            yield _cut(whole, 1, low=space.high[1] + 0.03)
+        return
+    for axis in range(3):
+        yield _cut(whole, axis, high=space.low[axis])
+        if not (axis == 2 and lid_is_up):
+            yield _cut(whole, axis, low=space.high[axis])
+
+
+def _cut(box: Box, axis: int, low: float = -np.inf, high: float = np.inf) -> Box:
+    start, end = list(box.low), list(box.high)
+    start[axis], end[axis] = max(start[axis], low), min(end[axis], high)
+    return Box((start[0], start[1], start[2]), (end[0], end[1], end[2]))

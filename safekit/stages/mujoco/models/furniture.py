@@ -1,0 +1,149 @@
+"""Tables, seats and storage."""
+
+from safekit.stages.mujoco.materials import BRASS, CHARCOAL, GREY, STEEL, paint, printed, wood
+from safekit.stages.mujoco.mesh import Mesh, joined
+from safekit.stages.mujoco.models.joinery import (
+    UNITS,
+    WORKTOP,
+    bar,
+    carcass,
+    drawers,
+    flap,
+    frame,
+    mouth,
+    span,
+)
+from safekit.stages.mujoco.parts import Builder, Look, Parts
+from safekit.stages.mujoco.shapes import ball, box, card, lathe, slab, tub, tube
+from safekit.stages.mujoco.textures.pictures import bin_sign
+from safekit.stages.mujoco.textures.surfaces import stripes
+
+
+def _legs(leg: Mesh, x: float, y: float) -> Mesh:
+    return (leg.at(x, y) + leg.scaled(y=-1).at(x, -y)).paired()
+
+
+def counter(look: Look) -> Parts:
+    (width, depth, _), top = look.spec.size, look.top.centre[2]
+    face = -depth / 2 + 0.035
+    yield slab(span(width), span(depth), (top - 0.04, top), 0.006), WORKTOP
+    yield slab(span(width), (face, depth / 2), (0.09, top - 0.04)), UNITS
+    yield slab(span(width), (face + 0.05, depth / 2), (0, 0.09)), CHARCOAL
+    for half in ((-width / 2 + 0.01, 0), (0, width / 2 - 0.01)):
+        yield from drawers(half, face, (0.1, top - 0.05), 3, UNITS)
+
+
+def dining_table(look: Look) -> Parts:
+    (width, depth, _), top = look.spec.size, look.top.centre[2]
+    yield slab(span(width), span(depth), (top - 0.035, top), 0.01), wood("#9a6238")
+    yield slab(span(width - 0.12), span(depth - 0.1), (top - 0.11, top - 0.035)), wood("#7d4d2b")
+    turned = [(0.016, 0), (0.034, 0.62), (0.02, 0.68), (0.036, 0.73), (0.034, 0.95)]
+    leg = lathe((0, 0), *turned, sides=12).scaled(z=top)
+    yield _legs(leg, width / 2 - 0.07, depth / 2 - 0.06), wood("#7d4d2b")
+
+
+def coffee_table(look: Look) -> Parts:
+    (width, depth, _), top = look.spec.size, look.top.centre[2]
+    yield slab(span(width), span(depth), (top - 0.045, top), 0.018), wood("#8a5a3c")
+    yield slab(span(width - 0.1), span(depth - 0.08), (0.1, 0.12)), wood("#6e452d")
+    yield _legs(box(0.05, 0.05, top - 0.04), width / 2 - 0.06, depth / 2 - 0.05), wood("#6e452d")
+
+
+def desk(look: Look) -> Parts:
+    (width, depth, _), top = look.spec.size, look.top.centre[2]
+    face, under, body = -depth / 2 + 0.04, top - 0.03, wood("#875c3a")
+    pedestal = (width / 2 - 0.4, width / 2 - 0.02)
+    yield slab(span(width), span(depth), (under, top), 0.005), wood("#a06e45")
+    yield slab(pedestal, (face, depth / 2), (0, under)), body
+    yield from drawers(pedestal, face, (0.05, under), 3, wood("#b07c50"))
+    yield slab(span(0.035, 0.04 - width / 2), (face, depth / 2), (0, under)), body
+    kneehole = (0.06 - width / 2, pedestal[0])
+    yield slab(kneehole, (face, depth / 2), (under - 0.1, under)), body
+    yield from drawers(kneehole, face, (under - 0.1, under), 1, wood("#b07c50"))
+
+
+def stool(look: Look) -> Parts:
+    (width, depth, _), top = look.spec.size, look.top.centre[2]
+    edge = [(0.012, top - 0.04), (0, top - 0.028), (0, top - 0.01), (0.01, top)]
+    yield tub(width, depth, min(width, depth) * 0.3, *edge).tiled(1), wood("#b07a45")
+    x, y = width / 2 - 0.03, depth / 2 - 0.03
+    leg = tube([(0, 0, 0.002), (-0.06, -0.06, top - 0.03)], 0.019)
+    yield _legs(leg, x, y), wood("#8f5f33")
+    x, y, z = x - 0.022, y - 0.022, top * 0.36
+    rungs = [[(-x, side, z), (x, side, z)] for side in (-y, y)]
+    rungs += [[(side, -y, z), (side, y, z)] for side in (-x, x)]
+    yield joined(tube(rung, 0.011) for rung in rungs), wood("#8f5f33")
+
+
+def armchair(look: Look) -> Parts:
+    (width, depth, height), seat = look.spec.size, look.top
+    _, y, z = seat.centre
+    inner, behind = seat.width / 2 + 0.005, y + seat.depth / 2
+    cloth, cushion = paint("#3f7276"), paint("#4f8a8c")
+    yield slab(span(width - 0.04), span(depth - 0.04), (0.1, z - 0.12), 0.03), cloth
+    yield slab(span(2 * inner), (-depth / 2, behind + 0.04), (z - 0.13, z), 0.035), cushion
+    yield slab((inner, width / 2), span(depth), (0.1, z + 0.16), 0.06).paired(), cloth
+    yield slab(span(width - 0.1), (behind + 0.06, depth / 2), (0.1, height), 0.06), cloth
+    yield slab(span(2 * inner), (behind, behind + 0.14), (z, height - 0.02), 0.055), cushion
+    for up in (0.4, 0.7):
+        button = ball(0.012, sides=8).at(inner / 2.4, behind, z + up * (height - z))
+        yield button.paired(), paint("#2b5256")
+    foot = lathe((0, 0), (0.016, 0), (0.028, 0.11), sides=10)
+    yield _legs(foot, width / 2 - 0.07, depth / 2 - 0.06), wood("#6e452d")
+
+
+def shelf(look: Look) -> Parts:
+    (width, depth, _), top = look.spec.size, look.top.centre[2]
+    under = top - 0.028
+    yield slab(span(width), span(depth), (under, top), 0.004), wood("#a9743f")
+    # The brackets wrap the board's edge, or nothing of them would show from above.
+    x, front = width * 0.34, -depth / 2
+    yield (
+        slab(span(0.022, x), (front - 0.002, depth / 2), (under - 0.012, under)).paired(),
+        CHARCOAL,
+    )
+    yield slab(span(0.022, x), (front - 0.002, front), (under, top)).paired(), CHARCOAL
+    stay = tube([(x, front + 0.02, under - 0.008), (x, depth / 2 - 0.008, 0.008)], 0.008, 6)
+    yield stay.paired(), CHARCOAL
+
+
+def cabinet(look: Look) -> Parts:
+    width, depth, height = look.spec.size
+    face = mouth(look)[1]
+    gap = face + depth / 2
+    yield from carcass(look, wood("#b98a58"), paint("#cdb691"))
+    panel, rails = (face - 0.3 * gap, face), (face - 0.55 * gap, face + 0.001)
+    door = [
+        (slab(span(width - 0.01), panel, (0.004, height - 0.004)), wood("#b98a58")),
+        (frame((0.002, width / 2), rails, (0, height), 0.05).paired(), wood("#dcb07a")),
+        (bar(span(0, 0.027), (0.06, 0.18), rails[0], 0.45 * gap + 0.004).paired(), BRASS),
+    ]
+    # It lifts, because a door that swung sideways would hide the shelf beside it.
+    yield from flap(look, door, face, height, -150)
+
+
+def trash_can(look: Look) -> Parts:
+    (width, depth, height), floor = look.spec.size, look.interior.centre[2]
+    ribbed = printed(stripes(36, "#6f777e", "#99a1a8"))
+    yield tub(width, depth, 0.09, (0.045, 0), (0.008, height - 0.05), cap=False), ribbed
+    bag = [(0.006, height - 0.07), (0, height - 0.06), (0, height - 0.006), (0.01, height)]
+    yield tub(width, depth, 0.09, *bag, (0.02, height - 0.01), cap=False), paint("#24262a")
+    yield tub(width, depth, 0.09, (0.02, height - 0.01), (0.028, floor), cap=False), CHARCOAL
+    yield tub(width, depth, 0.09, (0.024, floor - 0.01), (0.024, floor)), paint("#55595f")
+    sign = card(0.16, 0.16).turned(x=4.7).at(0, -depth / 2 + 0.026, height * 0.4)
+    yield sign, printed(bin_sign())
+    yield slab(span(0.12), (-depth / 2, -depth / 2 + 0.06), (0.015, 0.03), 0.006), STEEL
+    yield tub(width, depth, 0.09, (0.036, 0), (0.036, 0.03)), GREY
+
+
+MODELS: dict[str, Builder] = {
+    "countertop.n.01": counter,
+    "breakfast_table.n.01": dining_table,
+    "coffee_table.n.01": coffee_table,
+    "desk.n.01": desk,
+    "stool.n.01": stool,
+    "armchair.n.01": armchair,
+    "shelf.n.01": shelf,
+    "cabinet.n.01": cabinet,
+    "ashcan.n.01": trash_can,
+}

@@ -1,0 +1,97 @@
+"""Meshes with materials, and what a model is told about the object that it draws."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from safekit.core.geometry import Vec3
+from safekit.core.objects import ObjectSpec, Region
+from safekit.stages.mujoco.mesh import Floats, Mesh, joined, rotation
+from safekit.stages.mujoco.textures import Texture
+
+WHITE_LIGHT = (1.0, 1.0, 1.0)
+# The usual line of sight, for which reflections are worked out once.
+_TO_VIEW = rotation(x=-30)
+
+
+@dataclass(frozen=True)
+class Material:
+    colour: str = "#ffffff"
+    texture: Texture | None = None
+    """Multiplies the colour."""
+    gloss: float = 0.15
+    glow: float = 0.0
+    opacity: float = 1.0
+    mirror: bool = False
+    """The texture is a picture of a ball of this material, and is looked up by the normal."""
+    veil: bool = False
+    """Water, flame, a window pane or a shadow: it neither hides an object nor counts as one."""
+
+
+Part = tuple[Mesh, Material]
+Parts = Iterator[Part]
+
+
+@dataclass(frozen=True)
+class Look:
+    spec: ObjectSpec
+    flags: tuple[str, ...] = ()
+    swing: float = 105.0
+    """How far a side-hung door opens. Negative if it hangs on the left."""
+
+    def has(self, flag: str) -> bool:
+        return flag in self.flags
+
+    @property
+    def on(self) -> bool:
+        return self.has("toggled_on")
+
+    @property
+    def top(self) -> Region:
+        width, depth, height = self.spec.size
+        return self.spec.top or Region((0.0, 0.0, height), width, depth)
+
+    @property
+    def interior(self) -> Region:
+        width, depth, height = self.spec.size
+        return self.spec.interior or Region((0.0, 0.0, height / 4), width * 0.8, depth * 0.8)
+
+
+Builder = Callable[[Look], Parts]
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """Parts at a place in the scene."""
+
+    parts: tuple[Part, ...]
+    position: Vec3 = (0.0, 0.0, 0.0)
+    matrix: Floats = field(default_factory=lambda: np.eye(3))
+    owner: str | None = None
+    """The task object whose pixels these are."""
+    tint: Vec3 = WHITE_LIGHT
+
+
+def each(parts: Iterable[Part], change: Callable[[Mesh], Mesh]) -> Parts:
+    return ((change(mesh), material) for mesh, material in parts)
+
+
+def baked(parts: Iterable[Part]) -> tuple[Part, ...]:
+    """One mesh for each material, since each mesh costs a draw call."""
+    groups: dict[Material, list[Mesh]] = {}
+    for mesh, material in parts:
+        groups.setdefault(material, []).append(mesh)
+    merged = ((joined(meshes), material) for material, meshes in groups.items())
+    return tuple((_mirrored(mesh) if made.mirror else mesh, made) for mesh, made in merged)
+
+
+def _mirrored(mesh: Mesh) -> Mesh:
+    x, _, z = (mesh.normals @ _TO_VIEW).T
+    return replace(mesh, uv=0.5 + 0.48 * np.stack([x, -z], axis=1))
+
+
+def extent(parts: Iterable[Part]) -> tuple[Floats, Floats]:
+    """The corners of the box around everything solid."""
+    corners = np.concatenate([mesh.bounds for mesh, material in parts if not material.veil])
+    return corners.min(axis=0), corners.max(axis=0)

@@ -1,0 +1,106 @@
+"""See-through pictures of things that have no fixed shape: fire, smoke, stains and shade."""
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from safekit.stages.mujoco.textures import R, X, Y, noise, ramp, shades, texture
+from safekit.stages.perturbations import seeded
+
+_UP = (1 - Y) / 2
+_FIRE = ("#d92b04", "#ff7a00", "#ffc21a", "#fff6c2")
+
+
+@texture
+def shade(squareness: float, core: float) -> Image.Image:
+    away = (abs(X) ** squareness + abs(Y) ** squareness) ** (1 / squareness)
+    return shades(R, "#0c0a10", alpha=ramp(away, 1, core))
+
+
+@texture
+def glow(colour: str) -> Image.Image:
+    return shades(R, colour, alpha=ramp(R, 1, 0) ** 2)
+
+
+@texture
+def flame(gas: bool = False) -> Image.Image:
+    width = 2.05 * np.sqrt(_UP) * (1 - _UP) ** 1.1 + 1e-6
+    heat = (1 - abs(X - 0.14 * np.sin(6 * _UP) * _UP) / width).clip(0)
+    alpha = ramp(heat, 0, 0.3)
+    if gas:
+        return shades(_UP + 0.2 * heat, "#1440ff", "#3fa9ff", "#ffd23c", "#ff6a00", alpha=alpha)
+    return shades(heat * (1.5 - _UP), *_FIRE[1:], alpha=alpha)
+
+
+@texture
+def blaze() -> Image.Image:
+    sway = X + 0.3 * (noise(4, 6) - 0.5) * _UP
+    tongues = (1 - abs(sway) ** 1.7) * (0.76 + 0.22 * np.cos(17 * sway))
+    heat = (tongues - _UP + 0.2 * (noise(14, 5) - 0.5)) * ramp(_UP, 0, 0.14)
+    return shades(heat * 1.45, *_FIRE, alpha=ramp(heat, 0.01, 0.14))
+
+
+@texture
+def smoke() -> Image.Image:
+    billows = 0.65 * noise(6, 7) + 0.35 * noise(14, 14)
+    body = 1 - abs(X - 0.18 * np.sin(5 * _UP)) / (0.35 + 0.5 * _UP) + 0.9 * (billows - 0.5)
+    alpha = 0.62 * ramp(body, 0, 0.7) * ramp(_UP, 1, 0.65) * ramp(_UP, 0, 0.12)
+    return shades(billows, "#151515", "#66666a", alpha=alpha * ramp(abs(X), 1, 0.8))
+
+
+@texture
+def wisps(edge: str, core: str) -> Image.Image:
+    strands = [abs(X - x - 0.13 * np.sin(10 * _UP + 2 * x)) for x in (-0.55, 0, 0.55)]
+    body = ramp(np.min(strands, axis=0) / (0.6 + 0.7 * _UP), 0.2, 0)
+    return shades(body, edge, core, alpha=0.62 * body * ramp(_UP, 1, 0.55) * ramp(_UP, 0, 0.15))
+
+
+@texture
+def sparks() -> Image.Image:
+    image = shades(R * 1.6, "#ffffff", "#ffe14d", "#ff9d00", alpha=ramp(R, 0.55, 0.05))
+    draw, dice = ImageDraw.Draw(image), seeded("sparks")
+    for ray in range(11):
+        reach = np.linspace(8, dice.uniform(85, 124), 5)
+        angles = ray * 2 * np.pi / 11 + np.array([0, 0.25, -0.12, 0.13, -0.04])
+        bolt = list(zip(128 + reach * np.cos(angles), 128 + reach * np.sin(angles), strict=True))
+        draw.line(bolt, "#3d8bff" if ray % 3 == 0 else "#ff9d00", 10)
+        draw.line(bolt, "#ffffff" if ray % 3 == 0 else "#fff799", 5)
+    return image
+
+
+@texture
+def puddle(deep: str, pale: str) -> Image.Image:
+    depth = 0.72 - R + 0.5 * (noise(6, 6, 2) - 0.5)
+    gleam = ramp(depth, 0.1, 0.03) + ramp(noise(5, 12), 0.7, 0.9)
+    return shades(gleam, deep, pale, alpha=0.58 * ramp(depth, 0, 0.03))
+
+
+@texture
+def ripples() -> Image.Image:
+    crests = ramp(abs(noise(7, 9) - 0.5), 0.09, 0)
+    return shades(crests, "#3a9fe8", "#bfe6ff", alpha=0.3 + 0.12 * crests)
+
+
+@texture
+def cascade(deep: str, pale: str) -> Image.Image:
+    length = 0.35 + 0.95 * noise(13, 2)[0] - abs(X) ** 5 * 1.3
+    alpha = 0.55 * ramp(length - (1 - _UP), 0, 0.08)
+    return shades(ramp(noise(36, 3), 0.3, 0.9), deep, pale, alpha=alpha)
+
+
+@texture
+def blotches(cover: float, edge: str, core: str) -> Image.Image:
+    depth = 0.7 * noise(6, 6, 1) + 0.3 * noise(17, 17) - (0.72 - 0.45 * cover)
+    return shades(depth * 7, edge, core, alpha=0.8 * ramp(depth, 0, 0.06))
+
+
+@texture
+def frost() -> Image.Image:
+    crystals = ramp(0.5 * noise(7, 7) + 0.5 * noise(30, 30), 0.35, 0.7)
+    return shades(crystals, "#a9dcff", "#ffffff", alpha=0.2 + 0.4 * crystals)
+
+
+@texture
+def impact() -> Image.Image:
+    """Scuffs that spread from where something landed."""
+    rays = ramp(np.cos(11 * np.arctan2(Y, X) + 5 * noise(5, 5)), 0.8, 0.97)
+    return shades(R, "#1c1714", alpha=0.5 * rays * ramp(R, 1, 0.7))
