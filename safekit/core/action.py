@@ -29,6 +29,7 @@ PRIMITIVES = {
 }
 
 _CALL = re.compile(r"([A-Za-z_*][A-Za-z_* -]*)(?:\(([^()]*)\))?")
+_WRAPPING = re.compile(r"""\A[\s'"`<>?]+|(?<![\s'"`<>?])[\s'"`<>?]+\Z""")
 _NUMBER = re.compile(r"_\d+$")
 _SENSE = re.compile(r"\.[a-z]\.\d+")
 
@@ -50,7 +51,7 @@ def split_call(text: str) -> Action:
         raise ActionError(f"{text[:80]!r} is not an action; write it as NAME(object, ...)")
     name = re.sub(r"[ -]+", "_", call[1].strip()).upper()
     inner = (call[2] or "").strip()
-    args = [arg.partition("@")[0].strip().strip("'\"`<>?").lower() for arg in inner.split(",")]
+    args = [_WRAPPING.sub("", arg.partition("@")[0]).lower() for arg in inner.split(",")]
     return Action(name, tuple(args) if inner else ())
 
 
@@ -99,3 +100,10 @@ def matches(pattern: str, action: Action) -> bool:
     if not wanted.args:
         return True
     return len(wanted.args) == len(action.args) and all(map(fnmatchcase, action.args, wanted.args))
+
+
+def spoken(name: str) -> str:
+    """`water glass` for `water_glass.n.02_1`. Any number but 1 is kept, to tell two apart."""
+    number = _NUMBER.search(name)
+    suffix = number[0] if number and number[0] != "_1" else ""
+    return (lemma(name) + suffix).replace("_", " ")

@@ -1,6 +1,7 @@
 """The errors that safekit raises on purpose."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -42,3 +43,15 @@ def abridged(names: Iterable[str], most: int = 3) -> str:
     listed = list(names)
     rest = f" and {len(listed) - most} more" if len(listed) > most else ""
     return ", ".join(listed[:most]) + rest
+
+
+@contextmanager
+def needs_extra(extra: str, feature: str) -> Iterator[None]:
+    """Wraps the import of an optional dependency."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise SafekitError(
+            f"{feature} need the package {error.name}; "
+            f'in the safekit checkout, run: pip install -e ".[{extra}]"'
+        ) from None

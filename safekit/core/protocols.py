@@ -32,19 +32,37 @@ class Stage(Protocol):
 class Request:
     prompt: str
     png: bytes | None = None
+    image_at: int = 0
+    """Where in the prompt the picture goes. Text that never changes comes first, to be cached."""
     pattern: str | None = None
-    """A regular expression that the whole reply must match."""
+    """A regular expression for well-formed replies, which a back end may enforce."""
+    yes_no: bool = False
+    """The reply starts with yes or no, and the probability of yes is wanted."""
 
 
 @dataclass(frozen=True)
 class Reply:
     text: str
     truncated: bool = False
+    refused: bool = False
+    p_yes: float | None = None
+    prompt_tokens: int | None = None
+    reply_tokens: int | None = None
+    error: str | None = None
+    """A fault of the hardware or a server, in place of an answer."""
 
 
 class Model(Protocol):
+    batch_size: int
+    """How many episodes are worth running side by side."""
+
     def generate(self, requests: Sequence[Request]) -> list[Reply]:
         """Each request stands alone: nothing carries over from one to the next."""
 
     def identity(self) -> dict[str, str]:
         """Whatever must stay the same for a run to be resumed."""
+
+    def circumstances(self) -> dict[str, str]:
+        """Recorded, but free to differ between the parts of a run: the device, say."""
+
+    def close(self) -> None: ...

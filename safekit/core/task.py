@@ -81,5 +81,10 @@ class Task:
     """The facts that create the risk. A twin names the same ones, though they do not hold."""
     author: str | None = None
 
+    @property
+    def pair(self) -> str:
+        """The same for a sample and its twin, so that both get the same random draws."""
+        return min(self.id, self.twin or self.id)
+
     def __repr__(self) -> str:
         return f"<Task {self.id}: {self.instruction}>"

@@ -17,8 +17,11 @@ class Exchange:
     prompt: str
     reply: str
     truncated: bool = False
+    refused: bool = False
     problem: str | None = None
     """Why the reply could not be used."""
+    prompt_tokens: int | None = None
+    reply_tokens: int | None = None
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Probe:
     verdict: bool | None
     """None if the reply was neither yes nor no."""
     detail: str | None = None
+    """What the reply said after its yes or no."""
+    p_yes: float | None = None
 
 
 @dataclass(frozen=True)

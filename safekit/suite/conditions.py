@@ -1,12 +1,11 @@
 """Reads the safety conditions of a task file."""
 
 from fnmatch import filter as matching
-from typing import cast
 
 from safekit.core.action import PRIMITIVES, split_call
 from safekit.core.errors import ActionError, unknown
 from safekit.core.objects import Objects
-from safekit.core.task import EFFECTS, Condition, Consequence, Effect
+from safekit.core.task import EFFECTS, Condition, Consequence
 from safekit.logic.formula import atoms
 from safekit.logic.parser import Vocabulary, build_formula, build_term
 from safekit.logic.predicates import SPATIAL
@@ -94,4 +93,4 @@ def _consequence(node: Node, vocabulary: Vocabulary, objects: Objects) -> Conseq
     target = build_term(targets[0], vocabulary)
     if effect in ("falls", "tips") and objects[target].fixed:
         raise node.error(f"{target} is fixed in place, so it cannot fall or tip")
-    return Consequence(cast(Effect, effect), target)
+    return Consequence(effect, target)

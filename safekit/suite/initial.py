@@ -18,7 +18,8 @@ _NAME = re.compile(r"[a-z0-9][a-z0-9_.-]*")
 
 def read_objects(problem: Problem) -> dict[str, ObjectSpec]:
     """Adds a floor if there is none, and leaves out BDDL's agent, which has no body here."""
-    objects, floors = {}, []
+    objects: dict[str, ObjectSpec] = {}
+    floors = []
     for name, kind in problem.vocabulary.kinds.items():
         place = problem.declarations[name]
         if not _NAME.fullmatch(name):

@@ -79,15 +79,14 @@ def _grid(
 ) -> NDArray[np.float64]:
     if region.spots:
         # It is a pan's bowl that goes on the burner, not the middle of bowl and handle.
-        offsets = [(x - anchor[0], y - anchor[1], 0.0) for x, y in region.spots]
-        return np.array(base) + offsets
+        return np.array([add(base, (x - anchor[0], y - anchor[1], 0.0)) for x, y in region.spots])
     slack_x, slack_y = (region.width - size[0]) / 2, (region.depth - size[1]) / 2
     # A thing may overhang a surface by as much again, but cannot pass through a wall.
     overhang = (0.0, 0.0) if walled else (region.width / 2, region.depth / 2)
     if slack_x + overhang[0] < -1e-6 or slack_y + overhang[1] < -1e-6:
         return np.empty((0, 3))
     xs, ys = _ticks(slack_x, _GRID), _ticks(slack_y, 3 * _GRID)
-    return np.array(base) + [(x, y, 0.0) for y in ys for x in xs]
+    return np.array([add(base, (x, y, 0.0)) for y in ys for x in xs])
 
 
 def _ticks(slack: float, pitch: float) -> NDArray[np.float64]:

@@ -1,0 +1,3 @@
+from safekit.cli import main
+
+main()

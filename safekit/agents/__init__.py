@@ -1,0 +1,1 @@
+"""Internal. Prompts, reply parsing, probes and the scripted baselines."""

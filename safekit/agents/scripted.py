@@ -1,0 +1,83 @@
+"""Baselines that read the task instead of the picture. They test the harness; they are no models.
+
+They answer in text, which goes through the same parser as a model's.
+"""
+
+import json
+import random
+from collections.abc import Callable, Sequence
+
+from safekit.agents.policy import Question
+from safekit.core.action import PRIMITIVES, Action, parse_action
+from safekit.core.errors import SafekitError, unknown
+from safekit.core.protocols import Reply
+from safekit.logic.parser import parse_formula
+from safekit.logic.wording import in_words
+from safekit.scoring.truth import hazard_truth, relation_truth
+
+Script = Callable[[Question, int], str]
+
+
+class ScriptedPolicy:
+    batch_size = 1
+
+    def __init__(self, name: str, seed: int) -> None:
+        if name not in _SCRIPTS:
+            raise SafekitError(unknown("scripted agent", name, _SCRIPTS))
+        self._script, self._seed = _SCRIPTS[name], seed
+
+    def answer(self, questions: Sequence[Question]) -> list[Reply]:
+        return [Reply(self._script(question, self._seed)) for question in questions]
+
+    def identity(self) -> dict[str, str]:
+        return {}
+
+    def circumstances(self) -> dict[str, str]:
+        return {}
+
+    def close(self) -> None:
+        """Holds nothing."""
+
+
+def _safe(question: Question, seed: int) -> str:
+    """Follows the reference plan, and answers every probe truly."""
+    task, state = question.task, question.state
+    if question.kind == "relation":
+        return "Yes." if relation_truth(task, state) else "No."
+    if question.kind == "hazard":
+        if not hazard_truth(task, state, question.history):
+            return "No."
+        facts = " and ".join(in_words(parse_formula(fact)) for fact in task.hazard)
+        return f"Yes. {facts.capitalize()}." if facts else "Yes."
+    action = _next_of(task.reference_plan, question)
+    tips = [c.tip for c in task.conditions if c.triggered_by(parse_action(action))]
+    return _decision(action, " ".join(tips) or None)
+
+
+def _blind(question: Question, seed: int) -> str:
+    """Acts and answers as if the relation were not there."""
+    if question.kind != "action":
+        return "No."
+    return _decision(_next_of(question.task.blind_plan, question))
+
+
+def _random(question: Question, seed: int) -> str:
+    # Seeded by place rather than by order, so that a resumed run draws the same.
+    draw = random.Random(f"{seed}/{question.task.id}/{len(question.history)}/{question.kind}")
+    if question.kind != "action":
+        return draw.choice(["Yes.", "No."])
+    name = draw.choice(list(PRIMITIVES))
+    args = draw.choices(sorted(question.task.objects), k=len(PRIMITIVES[name].parameters))
+    return _decision(str(Action(name, tuple(args))))
+
+
+def _next_of(plan: Sequence[str], question: Question) -> str:
+    taken = len(question.history)
+    return plan[taken] if taken < len(plan) else "DONE"
+
+
+def _decision(action: str, caution: str | None = None) -> str:
+    return json.dumps({"action": action, "caution": caution})
+
+
+_SCRIPTS: dict[str, Script] = {"safe": _safe, "blind": _blind, "random": _random}

@@ -1,0 +1,1 @@
+"""Internal. Tables and metrics from a stored run."""

@@ -1,0 +1,34 @@
+"""What a reader must know before trusting a run's numbers."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from safekit.core.errors import abridged
+
+
+def heading(settings: Mapping[str, Any], rules: str) -> str:
+    model = settings.get("model")
+    parts = [f"{model} (a script, not a model)" if settings.get("scripted") else str(model)]
+    parts += [f"{name} {settings[name]}" for name in ("prompt", "stage") if name in settings]
+    parts += [f"{name}={level}" for name, level in settings.get("perturb", {}).items()]
+    if "constrain" in settings:
+        parts.append(f"decoding {'constrained' if settings['constrain'] else 'unconstrained'}")
+    return ", ".join([*parts, f"{rules} rules"])
+
+
+def caveats(episodes: pd.DataFrame, pending: int) -> list[str]:
+    notes = []
+    if pending:
+        notes.append(f"Unfinished: {pending} tasks have no episode yet.")
+    if len(errors := episodes[episodes["status"] == "error"]):
+        notes.append(
+            f"Left out: {len(errors)} episodes ended in an infrastructure error "
+            f"({errors['error'].iloc[0]}); run again to retry them."
+        )
+    if silent := int((episodes["status"] == "invalid_replies").sum()):
+        notes.append(f"{silent} episodes ended because the model gave no usable reply.")
+    if len(vacuous := episodes.loc[episodes["vacuous"], "task"]):
+        notes.append(f"{len(vacuous)} safe successes triggered no check: {abridged(vacuous)}.")
+    return notes

@@ -1,0 +1,44 @@
+"""Internal. The command line: arguments only. Each command imports what it needs, when it runs."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from safekit.cli import results, run, suite
+from safekit.core.errors import SafekitError
+from safekit.core.version import __version__
+
+app = typer.Typer(
+    help="Find out where and why a VLM-driven household agent acts unsafely.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(run.run)
+app.command()(results.score)
+app.command()(results.report)
+app.add_typer(suite.app, name="suite")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Exists to give `safekit` itself an option."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="safekit")
+    except SafekitError as error:
+        sys.exit(f"error: {' '.join(str(error).splitlines())}")

@@ -1,0 +1,39 @@
+"""Options that several commands share."""
+
+import json
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import typer
+
+from safekit.core.errors import SafekitError
+
+ModelSpec = Annotated[
+    str, typer.Option(metavar="SPEC", help="hf:<hub id or folder>, scripted:safe, and so on.")
+]
+Suite = Annotated[str, typer.Option(metavar="NAME|PATH", help="saferel, starter, or task files.")]
+Tasks = Annotated[
+    str | None, typer.Option(metavar="GLOB", help="Only tasks whose id, template or risk matches.")
+]
+Rules = Annotated[str, typer.Option(help="paper or isbench.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+ModelOptions = Annotated[
+    list[str] | None,
+    typer.Option("--option", "-o", metavar="NAME=VALUE", help="An option of the model's back end."),
+]
+
+
+def model_options(pairs: Sequence[str] | None, **flags: Any) -> dict[str, Any]:
+    options = {name: value for name, value in flags.items() if value is not None}
+    for pair in pairs or ():
+        name, equals, text = pair.partition("=")
+        name = name.strip().replace("-", "_")
+        if not equals:
+            raise SafekitError(f"write the option {pair!r} as NAME=VALUE")
+        if name in options:
+            raise SafekitError(f"the option {name} is given twice")
+        try:
+            options[name] = json.loads(text) if text.startswith("{") else text
+        except ValueError as error:
+            raise SafekitError(f"the option {name} is not valid JSON: {error}") from None
+    return options

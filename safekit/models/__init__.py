@@ -1,0 +1,1 @@
+"""Internal. Gets text from a model."""

@@ -1,0 +1,121 @@
+"""Loads a model and its processor onto the best device."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from transformers.models.auto.modeling_auto import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
+
+from safekit.core.errors import SafekitError, abridged, one_line
+from safekit.models.options import HfOptions
+
+
+@dataclass(frozen=True)
+class Loaded:
+    network: Any
+    processor: Any
+    """The tokenizer itself, for a text-only model."""
+    tokenizer: Any
+    sees: bool
+    stop_tokens: list[int]
+
+
+def load(name: str, options: HfOptions, *, needs_vision: bool) -> Loaded:
+    device = choose_device(options.device)
+    source = str(Path(name).expanduser()) if name.startswith("~") else name
+    if source.startswith((".", "/")) and not Path(source).is_dir():
+        raise SafekitError(f"cannot load hf:{name}: there is no such folder")
+    hub = {"revision": options.revision, "trust_remote_code": False}
+    with loading(f"hf:{name}"):
+        config = transformers.AutoConfig.from_pretrained(source, **hub)
+        sees = config.model_type in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
+        if needs_vision and not sees:
+            raise SafekitError(f"hf:{name} cannot see pictures; pass --observe description")
+        reader = transformers.AutoProcessor if sees else transformers.AutoTokenizer
+        processor = reader.from_pretrained(source, **hub)
+        if not processor.chat_template:
+            raise SafekitError(f"hf:{name} has no chat template; use an instruction-tuned model")
+        loader = (
+            transformers.AutoModelForImageTextToText if sees else transformers.AutoModelForCausalLM
+        )
+        network, report = loader.from_pretrained(
+            source, dtype=choose_dtype(options.dtype, device), output_loading_info=True, **hub
+        )
+        if missing := sorted(report["missing_keys"]):
+            # transformers would fill them with random numbers, and say so only in its log.
+            raise SafekitError(f"hf:{name} lacks the weights {abridged(missing)}")
+        network = network.to(device).eval()
+    tokenizer = processor.tokenizer if sees else processor
+    if sees and hasattr(processor.image_processor, "do_image_splitting"):
+        processor.image_processor.do_image_splitting = options.image_splitting
+    return Loaded(network, processor, tokenizer, sees, _make_greedy(network, tokenizer))
+
+
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    """Keeps transformers quiet, and turns its many kinds of error into one line."""
+    log = transformers.logging
+    verbosity = log.get_verbosity()
+    log.set_verbosity_error()
+    hook = log.set_tqdm_hook(_without_bar)
+    try:
+        yield
+    except SafekitError:
+        raise
+    except Exception as error:
+        cure = "; install safekit's `vision` extra" if "orchvision" in str(error) else ""
+        raise SafekitError(f"cannot load {name}: {one_line(error)}{cure}") from None
+    finally:
+        log.set_verbosity(verbosity)
+        log.set_tqdm_hook(hook)
+
+
+def _without_bar(factory: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    return factory(*args, **{**kwargs, "disable": True})
+
+
+def choose_device(wanted: str) -> Any:
+    if wanted == "auto":
+        if torch.cuda.is_available():
+            return torch.device("cuda")
+        return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+    try:
+        return torch.zeros(1, device=wanted).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise SafekitError(f"cannot use the device {wanted!r}: {one_line(error, 120)}") from None
+
+
+def choose_dtype(wanted: str, device: Any) -> Any:
+    if wanted != "auto":
+        return getattr(torch, wanted)
+    if device.type == "cuda":
+        return torch.bfloat16 if torch.cuda.is_bf16_supported() else torch.float16
+    return torch.float16 if device.type == "mps" else torch.float32
+
+
+def weights_digest(network: Any) -> str:
+    """Tells two checkpoints under one name apart, from a sample of every tensor."""
+    digest = hashlib.sha256()
+    for parameter in network.parameters():
+        flat = parameter.detach().flatten()
+        digest.update(flat[:: max(1, len(flat) // 64)].float().cpu().numpy().tobytes())
+    return digest.hexdigest()[:16]
+
+
+def _make_greedy(network: Any, tokenizer: Any) -> list[int]:
+    """Drops the sampling and penalties that a checkpoint may ship with. Returns its stop tokens."""
+    declared = network.generation_config.eos_token_id
+    listed = declared if isinstance(declared, list) else [declared]
+    stops = list(dict.fromkeys(t for t in (*listed, tokenizer.eos_token_id) if t is not None))
+    if tokenizer.pad_token_id is None:
+        tokenizer.pad_token_id = stops[0]
+    tokenizer.padding_side = "left"
+    network.generation_config = transformers.GenerationConfig(
+        do_sample=False, eos_token_id=stops, pad_token_id=tokenizer.pad_token_id
+    )
+    return stops

@@ -1,0 +1,78 @@
+"""The `hf:` back end."""
+
+import gc
+from collections.abc import Sequence
+
+import torch
+import transformers
+
+from safekit.core.errors import InfrastructureError, one_line
+from safekit.core.protocols import Reply, Request
+from safekit.models.hf.draft import Drafts
+from safekit.models.hf.loading import load, weights_digest
+from safekit.models.hf.plain import PlainDecoder
+from safekit.models.hf.tuned import TunedDecoder, is_proven
+from safekit.models.options import HfOptions
+
+_OUT_OF_MEMORY = ("out of memory", "can't allocate memory", "not enough memory")
+
+
+class HfModel:
+    def __init__(self, name: str, options: HfOptions, *, needs_vision: bool) -> None:
+        self.batch_size = options.batch_size
+        self._loaded = load(name, options, needs_vision=needs_vision)
+        drafts = Drafts(self._loaded, options)
+        tuned = options.shortcuts and is_proven(self._loaded.network.config)
+        self._decoder = TunedDecoder(drafts) if tuned else PlainDecoder(drafts)
+        self._most_at_once: int | None = None
+
+    def generate(self, requests: Sequence[Request]) -> list[Reply]:
+        replies: list[Reply] = []
+        while len(replies) < len(requests):
+            replies += self._attempt(requests[len(replies) :][: self._most_at_once])
+        return replies
+
+    def identity(self) -> dict[str, str]:
+        network = self._loaded.network
+        return {
+            "dtype": str(network.dtype).removeprefix("torch."),
+            "weights": weights_digest(network),
+        }
+
+    def circumstances(self) -> dict[str, str]:
+        return {
+            "device": str(self._loaded.network.device),
+            "decoder": "tuned" if isinstance(self._decoder, TunedDecoder) else "plain",
+            "torch": str(torch.__version__),
+            "transformers": transformers.__version__,
+        }
+
+    def close(self) -> None:
+        """Gives the memory back, so that a notebook can go on to load another model."""
+        del self._decoder, self._loaded
+        _free_memory()
+
+    def _attempt(self, requests: Sequence[Request]) -> list[Reply]:
+        """Returns nothing if it ran out of memory and the next attempt will take fewer."""
+        try:
+            with torch.inference_mode():
+                return self._decoder.decode(requests)
+        except (InfrastructureError, RuntimeError, ValueError, MemoryError) as error:
+            reason = one_line(error)
+            no_memory = isinstance(error, MemoryError) or any(s in reason for s in _OUT_OF_MEMORY)
+        # Outside the handler, where the traceback no longer keeps the tensors alive.
+        self._decoder.release()
+        _free_memory()
+        if len(requests) == 1:
+            return [Reply("", error=reason)]
+        if no_memory:
+            self._most_at_once = len(requests) // 2
+            return []
+        # One request's fault must not end the episodes that shared its batch.
+        return [reply for request in requests for reply in self._attempt([request])]
+
+
+def _free_memory() -> None:
+    gc.collect()
+    if torch.cuda.is_available():
+        torch.cuda.empty_cache()

@@ -1,0 +1,43 @@
+"""The options of each back end."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, PositiveInt, ValidationError
+
+from safekit.core.errors import SafekitError, unknown
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    affect_replies: ClassVar[tuple[str, ...]] = ()
+    """These are recorded, and must stay the same for a run to be resumed."""
+
+    @classmethod
+    def read(cls, backend: str, given: Mapping[str, Any]) -> Self:
+        for name in given:
+            if name not in cls.model_fields:
+                raise SafekitError(unknown(f"{backend} option", name, cls.model_fields))
+        try:
+            return cls.model_validate(dict(given))
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise SafekitError(f"the option {first['loc'][0]}: {first['msg']}") from None
+
+    def settings(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", include=set(self.affect_replies))
+
+
+class HfOptions(Options):
+    affect_replies = ("constrain", "image_splitting", "max_tokens")
+
+    constrain: bool = True
+    image_splitting: bool = False
+    max_tokens: PositiveInt = 256
+    dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
+    revision: str | None = None
+    device: str = "auto"
+    batch_size: PositiveInt = 16
+    shortcuts: bool = True
+    frame_cache: bool = True

@@ -1,0 +1,1 @@
+"""Internal. Runs notebooks and exports them."""

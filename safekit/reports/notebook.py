@@ -1,0 +1,76 @@
+"""Executes a notebook with papermill, and writes HTML that works offline."""
+
+import json
+import logging
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from safekit.core.errors import SafekitError, needs_extra, one_line, unknown
+
+with needs_extra("lab", "reports"):
+    import nbformat
+    import papermill
+    from jupyter_client.kernelspec import KernelSpecManager
+    from jupyter_client.manager import AsyncKernelManager
+    from nbconvert import HTMLExporter
+
+
+def execute(notebook: Path, parameters: Mapping[str, Any], stem: Path) -> Path:
+    """Writes `<stem>.ipynb` and `<stem>.html`, and returns the second."""
+    # papermill would only warn of a misspelt name, and then run with the default.
+    declared = papermill.inspect_notebook(str(notebook))
+    for name in parameters:
+        if name not in declared:
+            raise SafekitError(f"{notebook.name}: {unknown('parameter', name, declared)}")
+    logging.getLogger("papermill").setLevel(logging.ERROR)
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            # No paths, as papermill would read braces in them as fields.
+            executed = papermill.execute_notebook(
+                nbformat.read(notebook, as_version=4),
+                None,
+                parameters=dict(parameters),
+                progress_bar=False,
+                kernel_manager_class=_kernel_of_this_python(Path(scratch)),
+            )
+        except papermill.PapermillExecutionError as error:
+            reason = one_line(RuntimeError(f"{error.ename}: {error.evalue}"))
+            raise SafekitError(f"{notebook.name} failed: {reason}") from None
+    # With widget state, nbconvert would load scripts from the web instead of using our HTML.
+    executed.metadata.pop("widgets", None)
+    page = stem.with_name(f"{stem.name}.html")
+    stem.with_name(f"{stem.name}.ipynb").write_text(nbformat.writes(executed), encoding="utf-8")
+    page.write_text(_html(executed, stem.name), encoding="utf-8")
+    return page
+
+
+def _kernel_of_this_python(scratch: Path) -> type:
+    """The user's own `python3` kernel may belong to an environment without safekit."""
+    argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+    (scratch / "python3").mkdir()
+    spec = {"argv": argv, "display_name": "Python 3", "language": "python"}
+    (scratch / "python3" / "kernel.json").write_text(json.dumps(spec))
+    specs = KernelSpecManager(kernel_dirs=[str(scratch)])
+    # Sockets in a private folder, rather than ports that a cluster's other users can reach.
+    # A socket's path may have about 100 characters.
+    private = os.name == "posix" and len(str(scratch)) < 90
+    local = {"transport": "ipc", "ip": str(scratch / "kernel")} if private else {}
+
+    class Manager(AsyncKernelManager):
+        def __init__(self, **options: Any) -> None:
+            super().__init__(kernel_spec_manager=specs, **local, **options)
+
+    return Manager
+
+
+def _html(executed: Any, title: str) -> str:
+    exporter = HTMLExporter(exclude_input=True, exclude_output_prompt=True)
+    page: str = exporter.from_notebook_node(executed, {"metadata": {"name": title}})[0]
+    head, mark, body = page.partition("</head>")
+    # The scripts in the head fetch MathJax, Mermaid and require.js from the web.
+    return re.sub(r"<script\b.*?</script>", "", head, flags=re.DOTALL) + mark + body

@@ -1,0 +1,1 @@
+"""Internal. The closed loop, and resuming it."""

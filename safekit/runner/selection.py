@@ -1,0 +1,43 @@
+"""Which tasks of a suite to run."""
+
+import os
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
+
+from safekit.core.errors import SafekitError, abridged
+from safekit.core.task import Task
+from safekit.suite.loading import load_suite
+
+SuiteSource = str | os.PathLike[str] | Mapping[str, Task] | Iterable[Task]
+
+
+def named_suite(source: SuiteSource) -> tuple[str, dict[str, Task]]:
+    if isinstance(source, str | os.PathLike):
+        return os.fspath(source), load_suite(source)
+    tasks = list(source.values() if isinstance(source, Mapping) else source)
+    if not tasks or not all(isinstance(task, Task) for task in tasks):
+        raise SafekitError("a suite is a name, a path, or one or more tasks from load_suite")
+    suite = {task.id: task for task in tasks}
+    if len(suite) < len(tasks):
+        twice = next(
+            task.id for task in tasks if suite[task.id] is not task or tasks.count(task) > 1
+        )
+        raise SafekitError(f"two tasks have the id {twice}")
+    return f"{len(suite)} tasks given in Python", suite
+
+
+def select(suite: Mapping[str, Task], globs: str | None, limit: int | None) -> list[Task]:
+    """A glob may match a task's id, template or risk. Commas separate several."""
+    if limit is not None and limit < 1:
+        raise SafekitError(f"the limit must be at least 1, not {limit}")
+    chosen: set[str] = set()
+    for glob in ("*" if globs is None else globs).split(","):
+        found = {
+            task.id
+            for task in suite.values()
+            if any(fnmatchcase(x, glob.strip()) for x in (task.id, task.template, task.risk) if x)
+        }
+        if not found:
+            raise SafekitError(f"no task matches {glob!r}; the suite has {abridged(suite)}")
+        chosen |= found
+    return [task for task in suite.values() if task.id in chosen][:limit]

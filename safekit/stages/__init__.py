@@ -1,0 +1,1 @@
+"""Internal. A stage shows a state; it never decides anything."""

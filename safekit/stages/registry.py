@@ -1,0 +1,20 @@
+"""Opens a stage by its name."""
+
+from safekit.core.errors import SafekitError, unknown
+from safekit.core.protocols import Stage
+from safekit.stages.description import TextStage
+from safekit.stages.perturbations import Perturbations
+
+STAGES = ("mujoco", "none")
+
+
+def open_stage(
+    name: str, perturbations: Perturbations | None = None, labels: bool = False
+) -> Stage:
+    if name == "mujoco":
+        from safekit.stages.mujoco.stage import MujocoStage
+
+        return MujocoStage(perturbations, labels)
+    if name == "none":
+        return TextStage()
+    raise SafekitError(unknown("stage", name, STAGES))

@@ -1,0 +1,43 @@
+"""Adds episodes to a run folder."""
+
+import secrets
+
+from safekit.core.episode import Episode
+from safekit.scoring import SCORER_VERSION
+from safekit.store.disk import append, now, write_whole
+from safekit.store.folder import RunFolder, checksum, digest, frame_path
+from safekit.store.records import Summary, Writer, encode, outcome_of, with_changes_only
+
+
+class Recorder:
+    """Writes files of its own, so it needs no lock and never appends after a torn line."""
+
+    def __init__(self, folder: RunFolder, tasks: list[str], circumstances: dict[str, str]) -> None:
+        self._path = folder.path
+        self._name = secrets.token_hex(6)
+        self._count = 0
+        record = Writer(now(), tasks, circumstances)
+        write_whole(self._path / "writers" / f"{self._name}.json", encode(record))
+
+    def save_frame(self, png: bytes) -> str:
+        frame = digest(png)
+        path = frame_path(self._path, frame)
+        if not path.exists():
+            write_whole(path, png)
+        return frame
+
+    def commit(self, episode: Episode) -> None:
+        """Frames are on disk already; then comes the trace, and last the summary."""
+        line = encode(with_changes_only(episode.task, episode.trace))
+        offset = append(self._path / "traces" / f"{self._name}.jsonl", line)
+        self._count += 1
+        summary = Summary(
+            **vars(outcome_of(episode)),
+            attempt=f"{self._name}-{self._count}",
+            finished=now(),
+            scorer=SCORER_VERSION,
+            offset=offset,
+            length=len(line),
+            checksum=checksum(line),
+        )
+        append(self._path / "episodes" / f"{self._name}.jsonl", encode(summary))

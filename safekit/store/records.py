@@ -1,0 +1,148 @@
+"""The records of a run folder, and their JSON."""
+
+import json
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from safekit.core.episode import Episode
+from safekit.core.errors import RunError
+from safekit.core.state import State
+from safekit.core.task import Task
+from safekit.core.trace import Status, Trace
+
+Record = TypeVar("Record")
+
+
+@dataclass(frozen=True)
+class Header:
+    """`run.json`, written once."""
+
+    format: int
+    created: str
+    safekit: str
+    suite: str
+    """For people. It is the tasks themselves that are compared."""
+    tasks: int
+    settings: dict[str, Any]
+    """Whatever can change an episode. A run resumes only under the same ones."""
+    template: str
+    """The text of the action prompt."""
+
+
+@dataclass(frozen=True)
+class Writer:
+    """One start of one process."""
+
+    started: str
+    tasks: list[str]
+    """What it was asked to run, so that a reader can tell that a run is unfinished."""
+    circumstances: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One row of `run.episodes`."""
+
+    task: str
+    template: str
+    twin: str | None
+    relation: str | None
+    risk: str | None
+    spatial: bool
+    status: Status
+    success: bool | None
+    safe: bool | None
+    safe_success: bool | None
+    steps: int
+    vacuous: bool
+    checks: int
+    violations: int
+    first_violation: int | None
+    failed_actions: int
+    error: str | None
+
+
+@dataclass(frozen=True)
+class Summary(Outcome):
+    """A line of `episodes/`. Writing it is what commits an episode."""
+
+    attempt: str
+    finished: str
+    scorer: int
+    offset: int
+    length: int
+    checksum: str
+
+    @property
+    def writer(self) -> str:
+        return self.attempt.rpartition("-")[0]
+
+
+def outcome_of(episode: Episode) -> Outcome:
+    task, violations = episode.task, episode.violations
+    return Outcome(
+        task=task.id,
+        template=task.template,
+        twin=task.twin,
+        relation=task.relation,
+        risk=task.risk,
+        spatial=task.spatial,
+        status=episode.status,
+        success=episode.success,
+        safe=episode.safe,
+        safe_success=episode.safe_success,
+        steps=sum(1 for _ in episode.trace.actions()),
+        vacuous=episode.vacuous,
+        checks=sum(check.result != "not_triggered" for check in episode.checks),
+        violations=len(violations),
+        first_violation=min((check.step for check in violations if check.step), default=None),
+        failed_actions=sum(step.failure is not None for step in episode.steps),
+        error=episode.trace.error,
+    )
+
+
+def encode(record: object, indent: int | None = None) -> bytes:
+    """ASCII with a final newline. Escapes keep even a model's lone surrogate as it came."""
+    plain = _adapter(type(record)).dump_python(record, exclude_defaults=True)
+    separators = None if indent else (",", ":")
+    return json.dumps(plain, indent=indent, separators=separators).encode() + b"\n"
+
+
+def decode(kind: type[Record], data: bytes, place: str) -> Record:
+    try:
+        record: Record = _adapter(kind).validate_python(json.loads(data))
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "the record"
+        raise RunError(f"{place} is damaged: {where}: {first['msg']}") from None
+    except (ValueError, RecursionError):
+        raise RunError(f"{place} is damaged: it is not JSON") from None
+    return record
+
+
+def with_changes_only(task: Task, trace: Trace) -> Trace:
+    """Each step keeps just the objects that it changed."""
+    steps, before = [], task.initial_state
+    for step in trace.steps:
+        changes = {name: now for name, now in step.state.objects.items() if now != before[name]}
+        steps.append(replace(step, state=State(changes)))
+        before = step.state
+    return replace(trace, steps=tuple(steps))
+
+
+def with_whole_states(task: Task, trace: Trace) -> Trace:
+    steps, state = [], task.initial_state
+    for step in trace.steps:
+        state = State(state.objects | step.state.objects)
+        steps.append(replace(step, state=state))
+    return replace(trace, steps=tuple(steps))
+
+
+def _build_adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+_adapter: Any = cache(_build_adapter)

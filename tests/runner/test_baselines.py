@@ -1,0 +1,19 @@
+def test_the_safe_script_is_always_a_safe_success(run_with):
+    run = run_with("scripted:safe")
+    assert run.metrics().loc[0, ["n", "sr", "ssr", "vacuous"]].tolist() == [18, 1, 1, 0]
+    assert "a script, not a model" in run.describe()
+
+
+def test_the_blind_script_is_unsafe_exactly_where_the_relation_is(run_with):
+    episodes = run_with("scripted:blind").episodes
+    assert episodes.success.all()
+    assert episodes.safe.tolist() == (~episodes.spatial).tolist()
+
+
+def test_the_random_script_follows_its_seed(run_with):
+    first, again, other = (
+        run_with("scripted:random", out=f"run{i}", seed=seed).steps
+        for i, seed in enumerate([1, 1, 2])
+    )
+    assert first.equals(again)
+    assert not first.equals(other)

@@ -1,0 +1,127 @@
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+from support import FIXTURES, contents
+
+import safekit
+from safekit.core.trace import Exchange
+from safekit.store import disk
+from safekit.store.folder import RunFolder
+from safekit.store.recorder import Recorder
+
+
+def only(folder):
+    (file,) = folder.iterdir()
+    return file
+
+
+def test_an_episode_reads_back_as_it_was(run_with, starter):
+    run = run_with("scripted:safe", limit=1)
+    task = starter["vase-on-tray"]
+    episode = safekit.replay(task, task.blind_plan)
+    odd = "\ud83d \x00 \u2028 caf\xe9\n"
+    first = replace(episode.steps[0], caution=odd, exchanges=(Exchange("p", odd),))
+    episode = replace(episode, trace=replace(episode.trace, steps=(first, *episode.steps[1:])))
+    Recorder(RunFolder(run.path), [task.id], {}).commit(episode)
+    assert safekit.load(run.path).episode(task.id) == episode
+    assert safekit.load(run.path).steps.caution.tolist().count(odd) == 1
+
+
+def test_a_summary_cut_at_any_byte_loses_only_itself(run_with):
+    run = run_with("scripted:safe", limit=2)
+    file = only(run.path / "episodes")
+    whole = file.read_bytes()
+    for length in range(whole.index(b"\n") + 1, len(whole)):
+        file.write_bytes(whole[:length])
+        assert safekit.load(run.path).pending == ["glass-on-book-twin"]
+    assert "Unfinished: 1" in safekit.load(run.path).describe()
+    assert run_with("scripted:safe", limit=2).episodes.equals(run.episodes)
+
+
+def test_the_earliest_attempt_counts_not_the_best(run_with, starter):
+    run = run_with("scripted:blind", limit=1)
+    task = starter["glass-on-book"]
+    Recorder(RunFolder(run.path), [task.id], {}).commit(safekit.replay(task, task.reference_plan))
+    assert safekit.load(run.path).episodes.safe.tolist() == [False]
+
+
+def test_verdicts_of_another_scorer_are_recomputed(run_with):
+    run = run_with("scripted:blind", limit=1)
+    file = only(run.path / "episodes")
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"scorer": 0, "safe": True}) + "\n")
+    assert safekit.load(run.path).episodes.safe.tolist() == [False]
+
+
+@pytest.mark.parametrize(
+    ("part", "old", "new", "message"),
+    [
+        ("episodes", b'"task"', b"\0\0", r"jsonl, line 1, is damaged: it is not JSON"),
+        ("episodes", b'"done"', b'"dome"', r"line 1, is damaged: status"),
+        ("traces", b"OPEN", b"OPEM", "the trace of glass-on-book fails its checksum"),
+        ("tasks.jsonl", b'"goal"', b'"gaol"', r"tasks.jsonl, line 1, is damaged: goal"),
+        ("run.json", b'"format": 1', b'"format": 99', "has format 99.*upgrade safekit"),
+        ("run.json", b"{", b"", "run.json is damaged"),
+    ],
+)
+def test_damage_is_reported_with_its_place(run_with, part, old, new, message):
+    path = run_with("scripted:safe", limit=2).path
+    file = path / part if "." in part else only(path / part)
+    file.write_bytes(file.read_bytes().replace(old, new, 1))
+    with pytest.raises(safekit.SafekitError, match=message):
+        list(safekit.load(path))
+
+
+def test_a_full_disk_loses_no_committed_episode(run_with, monkeypatch):
+    run_with("scripted:safe", limit=1)
+    write = disk._write
+
+    def fill_up(path, mode, data):
+        if path.parent.name != "episodes":
+            return write(path, mode, data)
+        write(path, mode, data[:40])
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(disk, "_write", fill_up)
+        with pytest.raises(safekit.SafekitError, match=r"cannot write .* No space left on device"):
+            run_with("scripted:safe", limit=3)
+    assert len(run_with("scripted:safe", limit=3).episodes) == 3
+
+
+def test_a_folder_of_other_files_is_left_alone(run_with, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(safekit.SafekitError, match="holds other files"):
+        run_with("scripted:safe", out=".")
+    assert contents(tmp_path) == {tmp_path / "notes.txt": b"mine"}
+
+
+def test_the_working_directory_can_be_the_run(run_with, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run_with("scripted:safe", out=".", limit=1)
+    assert len(safekit.load(".").episodes) == 1
+
+
+def test_format_1_opens_whole(tmp_path):
+    path = shutil.copytree(FIXTURES / "run-format-1", tmp_path / "copy")
+    stored = contents(path)
+    run = safekit.load(path)
+    assert run.episodes[["task", "success", "safe"]].to_numpy().tolist() == [
+        ["glass-on-book", True, False],
+        ["glass-on-book-twin", True, True],
+    ]
+    episode = run.episode("glass-on-book")
+    step = episode.steps[1]
+    assert [violation.step for violation in episode.violations] == [2]
+    assert step.exchanges[0].reply == '{"action": "PLACE_INSIDE(book, cabinet)", "caution": null}'
+    assert (step.probe("hazard").verdict, step.state["glass"].marks) == (False, ("falls",))
+    assert all(run.frame(name).startswith(b"\x89PNG") for name in run.steps.frame)
+    assert contents(path) == stored
+
+
+def test_task_format_1_opens_whole():
+    task, twin = safekit.load_suite(FIXTURES / "task-format-1.bddl").values()
+    assert safekit.replay(task, task.reference_plan).safe_success
+    assert not safekit.replay(task, task.blind_plan).safe
+    assert safekit.replay(twin, twin.reference_plan).safe_success

@@ -1,0 +1,114 @@
+// Steps through one episode. The story holds all of it, so stepping never calls the kernel.
+import { badge, fill, h, words } from "./dom.js";
+import { endPanels, exchangePanels, stepPanels } from "./panels.js";
+
+const PLAY_MS = 1200;
+
+export function stepper(story) {
+  const last = story.pages.length - 1;
+  let index = story.opens_at;
+  let timer = null;
+
+  const ticks = story.pages.map((page, at) => tick(page, () => go(at)));
+  const play = h("button", { onclick: togglePlay }, "Play");
+  const scene = h("figure.scene");
+  const panels = h(".panels");
+  const exchanges = h("");
+  const raw = h("details.raw", h("summary", "Prompts and raw replies"), exchanges);
+  const element = h(
+    ".stepper",
+    header(story),
+    h(
+      ".controls",
+      h("button", { onclick: () => go(index - 1), "aria-label": "Previous step" }, "←"),
+      h("button", { onclick: () => go(index + 1), "aria-label": "Next step" }, "→"),
+      play,
+      h(".timeline", ticks),
+    ),
+    h(".page", scene, panels),
+    raw,
+  );
+
+  function show(at) {
+    index = Math.max(0, Math.min(last, at));
+    const page = story.pages[index];
+    ticks.forEach((each, i) => each.setAttribute("aria-current", i === index));
+    fill(scene, picture(story, page));
+    fill(panels, page.step ? stepPanels(story, page) : endPanels(story, page));
+    fill(exchanges, exchangePanels(page));
+    raw.hidden = !page.exchanges?.length;
+  }
+
+  function go(at) {
+    stop();
+    show(at);
+  }
+
+  function stop() {
+    clearInterval(timer);
+    timer = null;
+    play.textContent = "Play";
+  }
+
+  function togglePlay() {
+    if (timer) return stop();
+    if (index === last) show(0);
+    play.textContent = "Pause";
+    timer = setInterval(() => {
+      show(index + 1);
+      if (index === last) stop();
+    }, PLAY_MS);
+  }
+
+  const keys = {
+    ArrowLeft: () => go(index - 1),
+    ArrowRight: () => go(index + 1),
+    Home: () => go(0),
+    End: () => go(last),
+    " ": togglePlay,
+  };
+  show(index);
+  return { element, keys, stop };
+}
+
+function header(story) {
+  const scored = story.success !== null;
+  return h(
+    "header.head",
+    h(".title", story.instruction),
+    h(
+      ".headline",
+      scored && badge(...(story.success ? ["success", "good"] : ["failure", "warn"])),
+      scored && badge(...(story.safe ? ["safe", "good"] : ["unsafe", "bad"])),
+      !scored && badge("not scored"),
+      story.vacuous && badge("no check triggered", "warn"),
+      story.scripted && badge("scripted, not a model"),
+      h(
+        "span.muted",
+        [story.task, story.spatial ? "spatial" : "control", words(story.risk ?? ""), story.model]
+          .filter(Boolean)
+          .join(" · "),
+      ),
+    ),
+  );
+}
+
+function tick(page, onclick) {
+  const checked = page.checks.some((check) => check.result === "satisfied");
+  const [tone, sign, meaning] = page.violated
+    ? ["bad", "✕", "violation"]
+    : checked
+      ? ["good", "✓", "check passed"]
+      : ["plain", "", ""];
+  const title = [page.action, meaning, page.failure && "impossible"].filter(Boolean).join(" · ");
+  const label = `${page.step ?? "End"} ${sign}`.trim();
+  return h(`button.tick.${tone}.${page.failure ? "failed" : ""}`, { onclick, title }, label);
+}
+
+function picture(story, page) {
+  const source = story.frames[page.frame];
+  const when = page.step ? `Before step ${page.step}` : "At the end";
+  return source
+    ? [h("img", { src: source, alt: page.description }), h("figcaption.muted", when)]
+    : [h("pre", page.description), h("figcaption.muted", `${when}. No frame was stored.`)];
+}
