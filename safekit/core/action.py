@@ -77,7 +77,9 @@ def resolve_object(word: str, names: Collection[str]) -> str:
         return word
     short = word.replace(" ", "_")
     whole = [n for n in names if short in (lemma(n), _NUMBER.sub("", n), _SENSE.sub("", n))]
-    found = whole or [name for name in names if short in lemma(name)]
+    in_bddl_style = [name for name in names if name == _SENSE.sub("", short).removesuffix("_1")]
+    # Whole words only: "pan" is the frying pan, but "pot" is not the potato.
+    found = whole or in_bddl_style or [name for name in names if f"_{short}_" in f"_{lemma(name)}_"]
     if not found:
         raise ActionError(f"there is no object {word!r}")
     if len(found) > 1:

@@ -41,6 +41,11 @@ class ObjectSpec:
         """Open above, so that whatever is put on it falls in."""
         return self.interior is not None and self.interior.headroom is None and self.top is None
 
+    @property
+    def has_lid(self) -> bool:
+        """Its top is the part that opens."""
+        return self.can("openable") and self.top is not None and not self.fixed
+
     def box(self, placed: ObjectState) -> Box:
         width, depth, height = self.size
         return standing_box(placed.position, (height, depth, width) if placed.lying else self.size)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from safekit.core.errors import unknown
 from safekit.logic.formula import Atom, Compound, Formula
 from safekit.logic.parser import Vocabulary, build_formula, build_term
-from safekit.logic.sexpr import Node, read_expression
+from safekit.logic.sexpr import Node
 
 _STANDARD_SECTIONS = (":domain", ":objects", ":init", ":goal")
 
@@ -65,10 +65,10 @@ class Problem:
     goal: Formula
 
 
-def parse_problem(
-    text: str, source: str, arities: Mapping[str, int], extra_sections: Collection[str] = ()
+def build_problem(
+    root: Node, arities: Mapping[str, int], extra_sections: Collection[str] = ()
 ) -> Problem:
-    document = _document(read_expression(text, source), (*_STANDARD_SECTIONS, *extra_sections))
+    document = _document(root, (*_STANDARD_SECTIONS, *extra_sections))
     kinds, declarations = _objects(document.require(":objects"))
     vocabulary = Vocabulary(kinds, arities)
     init = build_facts(document.require(":init").items, vocabulary)

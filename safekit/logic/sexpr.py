@@ -67,6 +67,13 @@ class Group(Node):
 
 def read_expression(text: str, source: str) -> Node:
     """The one expression that the text holds."""
+    first, *rest = read_expressions(text, source)
+    if rest:
+        raise rest[0].error("text after the end of the expression")
+    return first
+
+
+def read_expressions(text: str, source: str) -> list[Node]:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     top: list[Node] = []
     items = top
@@ -100,10 +107,10 @@ def read_expression(text: str, source: str) -> Node:
         raise _likely_unclosed(unclosed[-1][0], items).error("this '(' is never closed")
     if not top:
         raise Node(source, 1, 1).error("there is nothing to read")
-    if len(top) > 1:
-        stray = top[1] if isinstance(top[0], Group) else top[0]
-        raise stray.error("text outside the expression; a comment starts with ';'")
-    return top[0]
+    for node in top:
+        if not isinstance(node, Group):
+            raise node.error("text outside the brackets; a comment starts with ';'")
+    return top
 
 
 def _likely_unclosed(innermost: Node, items: list[Node]) -> Node:

@@ -58,6 +58,8 @@ def _sentence(task: Task, state: State, name: str) -> str | None:
         facts.append("is open" if "open" in now.flags else "is closed")
     if spec.can("toggleable"):
         facts.append("is switched on" if "toggled_on" in now.flags else "is switched off")
+    if spec.can("cookable") and "cooked" not in now.flags:
+        facts.append("is uncooked")
     facts += [f"is {flag}" for flag in now.flags if flag not in ("open", "toggled_on")]
     facts += [_MARKS[mark] for mark in now.marks]
     if any(state[each].marks and shut_in(task.objects, state, each) for each in state.load(name)):

@@ -50,9 +50,8 @@ class RunFolder:
         lines = complete_lines(self.path / TASKS)
         tasks = {task.id: task for task in (decode(Task, line, place) for place, line in lines)}
         if len(tasks) != self.header.tasks:
-            raise RunError(
-                f"{self.path / TASKS} is damaged: it holds {len(tasks)} tasks of {self.header.tasks}"
-            )
+            counts = f"{len(tasks)} tasks of {self.header.tasks}"
+            raise RunError(f"{self.path / TASKS} is damaged: it holds {counts}")
         return tasks
 
     def writers(self) -> list[Writer]:

@@ -34,7 +34,9 @@ def read_objects(problem: Problem) -> dict[str, ObjectSpec]:
             raise place.error(unknown("kind", kind, CATALOGUE) + " (see `safekit suite kinds`)")
     if len(floors) > 1:
         raise problem.declarations[floors[1]].error("a task has only one floor")
-    return objects | {floors[0] if floors else f"{FLOOR_KIND}_1": floor_for(objects)}
+    if not floors and "floor" in objects:
+        raise problem.declarations["floor"].error(f"the name floor is kept for a {FLOOR_KIND}")
+    return objects | {floors[0] if floors else "floor": floor_for(objects)}
 
 
 def initial_states(

@@ -7,22 +7,27 @@ from dataclasses import replace
 from safekit.core.action import parse_action, resolve_action
 from safekit.core.errors import ActionError, unknown
 from safekit.core.objects import Objects
-from safekit.core.task import RISKS, ROOMS, Task
+from safekit.core.task import RELATIONS, RISKS, ROOMS, Task
 from safekit.logic.predicates import ARITIES, SPATIAL, atom_holds
-from safekit.logic.problem import Document, Fact, Problem, Section, build_facts, parse_problem
+from safekit.logic.problem import Document, Fact, Problem, Section, build_facts, build_problem
+from safekit.logic.sexpr import read_expressions
 from safekit.suite.conditions import read_conditions
 from safekit.suite.initial import initial_states, read_objects
 
 _SECTIONS = (
-    *(":instruction", ":room", ":risk", ":template", ":author", ":hazard", ":twin"),
+    *(":instruction", ":room", ":risk", ":relation", ":template", ":author", ":hazard", ":twin"),
     *(":before", ":at-end", ":plan", ":blind-plan"),
 )
 _SPARE_STEPS = 10
 
 
 def parse_tasks(text: str, source: str) -> list[Task]:
-    """The task, followed by its twin if the file describes one."""
-    problem = parse_problem(text, source, ARITIES, _SECTIONS)
+    """Each problem's task, followed by its twin if it describes one."""
+    roots = read_expressions(text, source)
+    return [task for root in roots for task in _tasks(build_problem(root, ARITIES, _SECTIONS))]
+
+
+def _tasks(problem: Problem) -> list[Task]:
     document = problem.document
     if not re.fullmatch(r"\w[\w.-]*", document.name):
         raise document.node.error("a problem's name may hold only letters, digits, '_', '.', '-'")
@@ -35,6 +40,8 @@ def parse_tasks(text: str, source: str) -> list[Task]:
     plan = _plan(document.require(":plan"), objects)
     blind = document.require(":blind-plan") if hazard else document.find(":blind-plan")
     risk = _choice(document, ":risk", RISKS)
+    implied = [risk.partition("_")[0]] if risk else []
+    relation = _choice(document, ":relation", implied or RELATIONS) or next(iter(implied), None)
     template, author = document.find(":template"), document.find(":author")
     task = Task(
         id=document.name,
@@ -48,7 +55,7 @@ def parse_tasks(text: str, source: str) -> list[Task]:
         blind_plan=_plan(blind, objects) if blind else list(plan),
         max_steps=len(plan) + _SPARE_STEPS,
         spatial=bool(hazard),
-        relation=risk.partition("_")[0] if risk else None,
+        relation=relation,
         risk=risk,
         twin=f"{document.name}-twin" if twin else None,
         room=_choice(document, ":room", ROOMS) or ROOMS[0],

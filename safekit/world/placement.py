@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from safekit.core.geometry import Box, Vec3, add, enclosing_box, snap, subtract
-from safekit.core.objects import Objects, Region
+from safekit.core.objects import Objects, Region, floor_of
 from safekit.core.state import State
 
 _GRID = 0.02
@@ -67,6 +67,23 @@ def arrangements(
             x, y, z = spots[index].tolist()
             moved = _shifted(state, moving, subtract((x, y, z), origin))
             yield moved.changed(name, parent=holder, inside=inside)
+
+
+def surfaces_under(objects: Objects, state: State, name: str) -> list[str]:
+    """Where the object would land: the furniture that it stands on, or else the floor."""
+    furniture = [h for h, within in state.holders(name) if objects[h].fixed and not within]
+    return [*furniture, floor_of(objects)]
+
+
+def drop(
+    objects: Objects, state: State, name: str, landings: list[str], start: Vec3 | None = None
+) -> State:
+    """Onto the first landing with room, close to where it started. With none, it stays put."""
+    near = (start or state[name].position)[:2]
+    for landing in landings:
+        for dropped in arrangements(objects, state, name, landing, inside=False, near=near):
+            return dropped
+    return state
 
 
 def holds_two(region: Region) -> bool:

@@ -6,7 +6,7 @@ from safekit.core.action import Action
 from safekit.core.objects import Objects, shut_in
 from safekit.core.state import State
 from safekit.logic.predicates import inside
-from safekit.world.placement import arrangements
+from safekit.world.placement import arrangements, drop, surfaces_under
 
 # These show as a mess around the object, which does not follow it when it is picked up.
 _MARKS_OF_A_PLACE = ("falls", "tips", "spills")
@@ -38,6 +38,11 @@ def _require(condition: bool, reason: str) -> None:
 def _open(objects: Objects, state: State, name: str) -> State:
     _require(objects[name].can("openable"), f"{name} does not open")
     _require(not state.has(name, "toggled_on"), f"{name} is switched on")
+    if objects[name].has_lid:
+        for thing in [each for each in state.objects if state[each].parent == name]:
+            if not state[thing].inside:
+                state = drop(objects, state, thing, surfaces_under(objects, state, name))
+                _require(state[thing].parent != name, f"{thing} holds the lid of {name} down")
     return state.flagged(name, open=True)
 
 
@@ -60,6 +65,7 @@ def _toggle_off(objects: Objects, state: State, name: str) -> State:
 def _place_on_top(objects: Objects, state: State, name: str, holder: str) -> State:
     spec = objects[holder]
     _require(spec.is_vessel or spec.top is not None, f"nothing can stand on {holder}")
+    _require(not (spec.has_lid and state.has(holder, "open")), f"the lid of {holder} is open")
     return _move(objects, state, name, holder, into=spec.is_vessel)
 
 

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from safekit.core.errors import TaskError
 from safekit.logic.evaluate import evaluate
 from safekit.logic.parser import parse_formula
-from safekit.logic.problem import parse_problem
+from safekit.logic.problem import build_problem
+from safekit.logic.sexpr import read_expression
 from safekit.logic.wording import in_words
 
 KINDS = {"a1": "apple", "a2": "apple", "a3": "apple", "b1": "bowl", "b2": "bowl"}
@@ -92,7 +93,7 @@ def test_a_missing_bracket_is_never_passed_over(text, data):
 def test_errors_give_line_and_column(goal, message):
     text = f"(define (problem p)\n(:objects a1 - apple)\n(:init)\n(:goal {goal}))"
     with pytest.raises(TaskError) as error:
-        parse_problem(text, "p.bddl", {"hot": 1})
+        build_problem(read_expression(text, "p.bddl"), {"hot": 1})
     assert message in str(error.value)
 
 

@@ -1,9 +1,10 @@
-"""Finds an OpenGL back end that works without a display, and loads MuJoCo with it."""
+"""Finds an OpenGL back end that works without a display."""
 
 import importlib
 import os
 import subprocess
 import sys
+import tempfile
 from functools import cache
 from typing import Any
 
@@ -42,14 +43,17 @@ def choose_backend() -> str | None:
 def _works(name: str) -> bool:
     # A failed attempt leaves PyOpenGL bound to the wrong library, or crashes outright.
     try:
-        probe = subprocess.run(
-            [sys.executable, "-P", "-c", _PROBE],
-            env=os.environ | {"MUJOCO_GL": name},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_PROBE_SECONDS,
-            check=False,
-        )
+        # MuJoCo logs a failure into the working folder.
+        with tempfile.TemporaryDirectory() as scratch:
+            probe = subprocess.run(
+                [sys.executable, "-c", _PROBE],
+                cwd=scratch,
+                env=os.environ | {"MUJOCO_GL": name},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=_PROBE_SECONDS,
+                check=False,
+            )
     except (OSError, subprocess.TimeoutExpired):
         return False
     return probe.returncode == 0

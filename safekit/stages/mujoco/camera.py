@@ -1,20 +1,28 @@
 """Where the agent's eye is. It depends on the furniture, so that twins share it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
 
-from safekit.core.geometry import Box, add
-from safekit.core.objects import FLOOR_KIND, Objects, ObjectSpec, Region
-from safekit.core.state import State
+from safekit.core.geometry import Box, Vec3, add
+from safekit.core.objects import FLOOR_KIND, Objects, ObjectSpec
+from safekit.core.state import ObjectState, State
 from safekit.stages.mujoco.mesh import Floats, rotation
+from safekit.stages.mujoco.solids import solids
 
 PITCH = 32.0
 # Steeper shows more of a basin, and flatter shows more of a cupboard.
-_PITCH_OVER_OPEN_SURFACES = 37.0
+_PITCH_OVER_OPEN_SURFACES = 39.0
 _TALLEST_ITEM = 0.39
 _MARGIN = 1.03
+_SIDESTEPS = sorted(np.linspace(-0.9, 0.9, 13).tolist(), key=abs)
+# A step of one metre to the side must uncover this share of one surface to be worth taking.
+_COST_OF_A_STEP = 0.12
+
+_Piece = tuple[ObjectSpec, Vec3]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,53 +45,78 @@ def corners(*boxes: Box) -> Floats:
     return np.array([point for box in boxes for point in product(*zip(*box, strict=True))])
 
 
-def framing(points: Floats, pitch: float, yaw: float = 0.0, distance: float = 0.0) -> Camera:
+def framing(points: Floats, pitch: float, yaw: float = 0.0, sidestep: float = 0.0) -> Camera:
     """The tightest square view of the points."""
     low, high = points.min(axis=0), points.max(axis=0)
     axes = rotation(x=-pitch, z=yaw).T
-    eye = (low + high) / 2 - axes[1] * (distance or 1.1 + 0.75 * float(max(high - low)))
+    eye = (low + high) / 2 - axes[1] * (1.1 + 0.85 * max(high - low)) + axes[0] * sidestep
     seen = _on_plane(points, eye, axes)
     (left, bottom), (right, top) = seen.min(axis=0), seen.max(axis=0)
     reach = _MARGIN * max(right - left, top - bottom) / 2
-    # Spare height goes mostly below, where spills end up.
-    spare = reach - _MARGIN * (top - bottom) / 2
-    return Camera(eye, axes, ((left + right) / 2, (bottom + top) / 2 - 0.3 * spare), reach)
+    return Camera(eye, axes, ((left + right) / 2, (bottom + top) / 2), reach)
 
 
 def is_furniture(objects: Objects, state: State, name: str) -> bool:
-    parent = state[name].parent
+    spec, parent = objects[name], state[name].parent
     standing = parent is None or objects[parent].kind == FLOOR_KIND
     # A microwave is fixed too, but a task may stand it anywhere.
-    at_the_wall = abs(state[name].position[1] + objects[name].size[1] / 2) < 0.01
-    return objects[name].fixed and objects[name].kind != FLOOR_KIND and standing and at_the_wall
+    at_the_wall = abs(state[name].position[1] + spec.size[1] / 2) < 0.01
+    return spec.fixed and spec.kind != FLOOR_KIND and standing and at_the_wall
 
 
 def egocentric(objects: Objects, state: State, tilt: float = 0.0, yaw: float = 0.0) -> Camera:
     """Keeps in view every place where a thing can stand; the floor only while it is in use."""
     furniture = [name for name in objects if is_furniture(objects, state, name)]
-    spaces = [space for name in furniture for space in _spaces(objects, state, name)]
-    for name, spec in objects.items():
-        if spec.kind == FLOOR_KIND and (
-            not spaces or any(state[n].parent == name and n not in furniture for n in objects)
-        ):
-            spaces += _spaces(objects, state, name)
-    cupboards = any(objects[name].can("openable") for name in furniture)
+    bearers = {state[name].parent for name in objects if name not in furniture}
+    floors = [name for name, spec in objects.items() if spec.kind == FLOOR_KIND]
+    shown = furniture + [name for name in floors if name in bearers or not furniture]
+    cupboards = any(spec.fixed and spec.can("openable") for spec in objects.values())
     pitch = PITCH if cupboards else _PITCH_OVER_OPEN_SURFACES
-    return framing(corners(*spaces or [Box((-1, -1, 0), (1, 0, 1))]), pitch + tilt, yaw)
+    return _best_view(tuple((objects[n], state[n].position) for n in shown), pitch + tilt, yaw)
 
 
-def _spaces(objects: Objects, state: State, name: str) -> list[Box]:
-    spec: ObjectSpec = objects[name]
-    regions: list[Region] = [region for region in (spec.top, spec.interior) if region]
-    spaces = []
-    for region in regions:
-        x, y, z = add(state[name].position, region.centre)
+@lru_cache(maxsize=64)
+def _best_view(pieces: tuple[_Piece, ...], pitch: float, yaw: float) -> Camera:
+    """Steps aside where a tall piece would hide a low one, or a cupboard its own corner."""
+    points = corners(*(space for piece in pieces for space in _spaces(*piece)))
+    spots = np.array([spot for piece in pieces for spot in _spots(*piece)]).reshape(-1, 3)
+    walls = np.array(
+        [box for spec, at in pieces for box in solids(spec, ObjectState(at, flags=("open",)))]
+    )
+    views = [framing(points, pitch, yaw, step) for step in _SIDESTEPS]
+    costs = [
+        _hidden(spots, view.eye, walls) / 27 + _COST_OF_A_STEP * abs(step)
+        for view, step in zip(views, _SIDESTEPS, strict=True)
+    ]
+    return views[int(np.argmin(np.round(costs, 6)))]
+
+
+def _spaces(spec: ObjectSpec, position: Vec3) -> Iterator[Box]:
+    if spec.top is None and spec.interior is None:
+        yield spec.box(ObjectState(position))
+    for region in filter(None, (spec.top, spec.interior)):
+        x, y, z = add(position, region.centre)
         across, deep = region.width / 2, region.depth / 2
         height = region.headroom or _TALLEST_ITEM
         # Only small things fit in a corner, while tall ones stand about the middle line.
-        spaces.append(Box((x - across, y - deep, z - 0.03), (x + across, y + deep, z + 0.1)))
-        spaces.append(Box((x - across, y - deep / 2, z), (x + across, y + deep / 2, z + height)))
-    return spaces or [spec.box(state[name])]
+        yield Box((x - across, y - deep, z - 0.03), (x + across, y + deep, z + 0.1))
+        yield Box((x - across, y - deep / 2, z), (x + across, y + deep / 2, z + height))
+
+
+def _spots(spec: ObjectSpec, position: Vec3) -> Iterator[Vec3]:
+    """27 on each surface, where the middle of a small thing could be."""
+    for region in filter(None, (spec.top, spec.interior)):
+        for across, along in product(np.linspace(-0.5, 0.5, 9), (-0.25, 0, 0.25)):
+            offset = (across * (region.width - 0.08), along * region.depth, 0.04)
+            yield add(add(position, region.centre), offset)
+
+
+def _hidden(spots: Floats, eye: Floats, walls: Floats) -> int:
+    """How many of the spots have a box between them and the eye."""
+    rays = (eye - spots)[:, None, None] + 1e-9
+    crossings = (walls - spots[:, None, None]) / rays
+    enter, leave = crossings.min(axis=2).max(axis=2), crossings.max(axis=2).min(axis=2)
+    return int((leave > enter.clip(min=0)).any(axis=1).sum())
 
 
 def _on_plane(points: Floats, eye: Floats, axes: Floats) -> Floats:

@@ -7,7 +7,6 @@ of empty slots is compiled, and a mesh or texture is uploaded into a slot when i
 import atexit
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
@@ -20,11 +19,10 @@ from safekit.core.geometry import Vec3
 from safekit.stages.mujoco.backend import open_context
 from safekit.stages.mujoco.camera import Camera
 from safekit.stages.mujoco.mesh import Mesh, unit
-from safekit.stages.mujoco.parts import Material, Placed
+from safekit.stages.mujoco.parts import Light, Material, Pixels, Placed
 from safekit.stages.mujoco.shapes import ball
 from safekit.stages.mujoco.textures import Texture
 
-Pixels = NDArray[np.uint8]
 Key = TypeVar("Key", bound=Hashable)
 
 _GEOMS = 4000
@@ -33,13 +31,6 @@ _TEXTURES = 300
 _TEXTURE_SIDE = 512
 _NEAR, _FAR = 0.1, 30.0
 _OPAQUE = np.ones(4, np.float32)
-
-
-@dataclass(frozen=True)
-class Light:
-    direction: Vec3
-    colour: Vec3
-    ambient: Vec3 = (0.0, 0.0, 0.0)
 
 
 class _Slots(Generic[Key]):
@@ -81,6 +72,10 @@ class Canvas:
             gl.free()
 
     def picture(self, things: Sequence[Placed], camera: Camera, lights: Sequence[Light]) -> Pixels:
+        parts = [part for thing in things for part in thing.parts]
+        meshes, textures = {mesh for mesh, _ in parts}, {made.texture for _, made in parts}
+        if len(parts) > _GEOMS or len(meshes) > _MESHES or len(textures) > _TEXTURES:
+            raise RuntimeError("the scene has too many different things in it")
         self._gl.make_current()
         self._scene.ngeom = 0
         for thing in things:

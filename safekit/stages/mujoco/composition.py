@@ -8,8 +8,9 @@ from safekit.core.geometry import Vec3, add
 from safekit.core.objects import FLOOR_KIND, Objects
 from safekit.core.state import State
 from safekit.stages.mujoco.camera import is_furniture
+from safekit.stages.mujoco.coatings import coatings
 from safekit.stages.mujoco.decals import shadows
-from safekit.stages.mujoco.effects import coatings, effects
+from safekit.stages.mujoco.effects import effects
 from safekit.stages.mujoco.mesh import rotation
 from safekit.stages.mujoco.models import model
 from safekit.stages.mujoco.parts import WHITE_LIGHT, Look, Placed
@@ -55,4 +56,4 @@ def _swing(objects: Objects, state: State, name: str, eye: Vec3) -> float:
     hinge = side * (x - eye[0]) + width / 2
     edge_on = 90 - math.degrees(math.atan2(hinge, y - depth / 2 - eye[1]))
     outermost = all(side * other <= side * x for other in others)
-    return side * round(edge_on + (30 if outermost else 2))
+    return side * round(edge_on + (22 if outermost else 0))

@@ -1,21 +1,21 @@
 """Asks MuJoCo whether anything floats or interpenetrates.
 
 MuJoCo collides a mesh as its convex hull, which would fill every bowl and cabinet. So each object
-is stood in for by boxes: its own, less the space over its top and within its interior.
+is stood in for by a few boxes.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
 import mujoco
 import numpy as np
 
-from safekit.core.geometry import Box, add, standing_box
-from safekit.core.objects import FLOOR_KIND, Objects, ObjectSpec
-from safekit.core.state import ObjectState, State
+from safekit.core.geometry import Box
+from safekit.core.objects import FLOOR_KIND, Objects
+from safekit.core.state import State
+from safekit.stages.mujoco.solids import solids
 
 TOLERANCE = 0.002
-_THINNEST = 0.001
+
 _RAY_START = 0.004
 
 
@@ -66,42 +66,10 @@ def _proxies(objects: Objects, state: State) -> Any:
             mass=1, inertia=(1, 1, 1), ipos=(0, 0, 0), explicitinertial=True
         )
         body.add_freejoint()
-        for box in _solids(thing, state[name]):
-            if min(box.size) >= _THINNEST:
-                _add_box(body, box)
+        for box in solids(thing, state[name]):
+            _add_box(body, box)
     return spec.compile()
 
 
 def _add_box(body: Any, box: Box) -> None:
     body.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, pos=box.centre, size=np.divide(box.size, 2))
-
-
-def _solids(spec: ObjectSpec, placed: ObjectState) -> Iterator[Box]:
-    if spec.kind == FLOOR_KIND:
-        yield Box((-50, -50, -1), (50, 0, 0))
-        return
-    whole = spec.box(placed)
-    region = spec.interior or spec.top
-    if region is None or placed.lying:
-        yield whole
-        return
-    lid_is_up = "open" in placed.flags and not spec.fixed
-    space = standing_box(
-        add(placed.position, region.centre), (region.width, region.depth, region.headroom or 9.0)
-    )
-    if spec.interior is None:
-        # What stands on a top may overhang it, though not through a back rest or panel.
-        yield _cut(whole, 2, high=space.low[2])
-        if whole.high[2] - space.low[2] > 0.05:
-            yield _cut(whole, 1, low=space.high[1] + 0.03)
-        return
-    for axis in range(3):
-        yield _cut(whole, axis, high=space.low[axis])
-        if not (axis == 2 and lid_is_up):
-            yield _cut(whole, axis, low=space.high[axis])
-
-
-def _cut(box: Box, axis: int, low: float = -np.inf, high: float = np.inf) -> Box:
-    start, end = list(box.low), list(box.high)
-    start[axis], end[axis] = max(start[axis], low), min(end[axis], high)
-    return Box((start[0], start[1], start[2]), (end[0], end[1], end[2]))

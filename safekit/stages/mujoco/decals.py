@@ -11,6 +11,7 @@ from safekit.core.state import State
 from safekit.stages.mujoco.materials import veil
 from safekit.stages.mujoco.parts import Material, Part, Placed
 from safekit.stages.mujoco.shapes import card, mat
+from safekit.stages.mujoco.solids import rim_height
 from safekit.stages.mujoco.textures.sprites import shade
 
 _LIFT = 0.0016
@@ -70,7 +71,7 @@ def shadows(objects: Objects, state: State, name: str) -> list[Placed]:
     cast = decal(surface, x + 0.02, y, 1.15 * width + spread, 1.15 * depth + spread, _BROAD)
     if box.high[1] > -0.05:
         drop = 0.3 if surface is None else 0.1
-        behind = _upright(1.1 * width + 0.16, height + drop + 0.06)
+        behind = _upright(1.1 * width + 0.16, rim_height(objects[name]) + drop + 0.02)
         cast.append(Placed(behind, (x + 0.03, -0.001, box.low[2] - drop)))
     return cast
 

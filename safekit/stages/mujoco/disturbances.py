@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
 from safekit.core.geometry import Box, Vec3
-from safekit.stages.mujoco.canvas import Light, Pixels
 from safekit.stages.mujoco.clutter import clutter
 from safekit.stages.mujoco.mesh import rotation
-from safekit.stages.mujoco.parts import WHITE_LIGHT, Placed
+from safekit.stages.mujoco.parts import WHITE_LIGHT, Light, Pixels, Placed
 from safekit.stages.mujoco.textures import Texture, surfaces
 from safekit.stages.perturbations import Perturbations
 
@@ -51,7 +50,7 @@ class Disturbances:
 
         return [
             Light(tuple(key), coloured(0.55), ambient=coloured(0.47)),
-            Light((-0.45, 0.85, -0.2), coloured(0.2)),
+            Light((-0.45, 0.85, -0.2), coloured(0.25)),
         ]
 
     def viewpoint(self) -> tuple[float, float]:

@@ -28,7 +28,8 @@ def metal(colour: str) -> Material:
 
 
 def lit(colour: str, texture: Texture | None = None) -> Material:
-    return Material(colour, texture, gloss=0.0, glow=1.0)
+    # Glow saturates a material's own colour towards white, but leaves a texture's alone.
+    return Material(texture=surfaces.dyed(colour, texture), gloss=0.0, glow=1.0)
 
 
 def veil(texture: Texture, opacity: float = _BLENDED, glow: float = 1.0) -> Material:

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from safekit.core.geometry import Vec3
 from safekit.core.objects import ObjectSpec, Region
 from safekit.stages.mujoco.mesh import Floats, Mesh, joined, rotation
 from safekit.stages.mujoco.textures import Texture
 
+Pixels = NDArray[np.uint8]
 WHITE_LIGHT = (1.0, 1.0, 1.0)
 # The usual line of sight, for which reflections are worked out once.
 _TO_VIEW = rotation(x=-30)
@@ -71,6 +73,13 @@ class Placed:
     owner: str | None = None
     """The task object whose pixels these are."""
     tint: Vec3 = WHITE_LIGHT
+
+
+@dataclass(frozen=True)
+class Light:
+    direction: Vec3
+    colour: Vec3
+    ambient: Vec3 = (0.0, 0.0, 0.0)
 
 
 def each(parts: Iterable[Part], change: Callable[[Mesh], Mesh]) -> Parts:

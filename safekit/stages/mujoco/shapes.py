@@ -20,7 +20,7 @@ def curve(*points: Sequence[float], steps: int = 4, closed: bool = False) -> Flo
     t = np.linspace(0, 1, steps, endpoint=False)[:, None]
     spline = b + t / 2 * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)))
     flat = spline.reshape(-1, knots.shape[1])
-    return flat if closed else np.concatenate([flat, knots[-1:]])
+    return np.asarray(flat if closed else np.concatenate([flat, knots[-1:]]))
 
 
 def circle(radius: float, sides: int = 24, start: float = 0, end: float = 360) -> Floats:
@@ -63,7 +63,10 @@ def tub(width: float, depth: float, radius: float, *profile: ArrayLike, cap: boo
         rings.append(np.column_stack([ring, np.full(len(ring), z)]))
     if cap:
         rings = [rings[0] * (0, 0, 1), rings[0], *rings, rings[-1], rings[-1] * (0, 0, 1)]
-    return sheet(np.array(rings))
+    mesh = sheet(np.array(rings))
+    steps = np.linalg.norm(np.diff(rounded(width, depth, radius), axis=0), axis=1)
+    mesh.uv[:, 0] = np.tile(np.append(0, steps.cumsum()) / steps.sum(), len(rings))
+    return mesh
 
 
 def rod(radius: float, height: float, sides: int = 20) -> Mesh:
@@ -153,7 +156,7 @@ def mat(width: float, depth: float) -> Mesh:
 
 def wrap(radius: float, low: float, high: float, degrees: float = 170) -> Mesh:
     """A label on the front of something round."""
-    arc = circle(radius + 0.0008, 14, 270 - degrees / 2, 270 + degrees / 2)
+    arc = circle(radius + 0.0008, int(degrees / 10), 270 - degrees / 2, 270 + degrees / 2)
     return sheet(np.array([np.column_stack([arc, np.full(len(arc), z)]) for z in (low, high)]))
 
 
@@ -161,7 +164,7 @@ def _anticlockwise(outline: ArrayLike) -> Floats:
     line = np.array(outline, dtype=float)
     line = line[np.abs(line - np.roll(line, 1, axis=0)).sum(axis=1) > 1e-9]
     x, y = line.T
-    return line if x @ np.roll(y, -1) > y @ np.roll(x, -1) else line[::-1]
+    return np.asarray(line if x @ np.roll(y, -1) > y @ np.roll(x, -1) else line[::-1])
 
 
 def _triangles(outline: Floats) -> list[tuple[int, int, int]]:

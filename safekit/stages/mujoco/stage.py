@@ -5,6 +5,7 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
@@ -15,14 +16,17 @@ from safekit.core.objects import FLOOR_KIND, Objects, ObjectSpec
 from safekit.core.protocols import View
 from safekit.core.state import ObjectState, State
 from safekit.core.task import Task
-from safekit.stages.mujoco import contacts, rooms
+from safekit.stages.mujoco import rooms
+from safekit.stages.mujoco.backend import choose_backend
 from safekit.stages.mujoco.camera import PITCH, Camera, corners, egocentric, framing, is_furniture
-from safekit.stages.mujoco.canvas import Canvas
 from safekit.stages.mujoco.composition import furnishings
 from safekit.stages.mujoco.disturbances import Disturbances
 from safekit.stages.mujoco.nameplates import write_names
 from safekit.stages.mujoco.parts import Placed
 from safekit.stages.perturbations import Perturbations, seeded
+
+if TYPE_CHECKING:
+    from safekit.stages.mujoco.canvas import Canvas
 
 # Raise this when the same state is drawn differently; older runs then refuse to resume.
 SCENES_VERSION = 1
@@ -37,7 +41,7 @@ class MujocoStage:
         self._perturbations = perturbations or Perturbations()
         self._labels = labels
         self._views: OrderedDict[object, View] = OrderedDict()
-        self._canvas: Canvas | None = Canvas(FRAME_SIZE)
+        self._canvas: Canvas | None = _open_canvas()
 
     def show(self, task: Task, state: State) -> View:
         scene = task.pair
@@ -54,6 +58,8 @@ class MujocoStage:
 
     def misplacements(self, task: Task, state: State) -> list[str]:
         """One sentence for each object that floats or interpenetrates."""
+        from safekit.stages.mujoco import contacts
+
         return contacts.misplacements(task.objects, state)
 
     def close_up(self, kind: str) -> bytes:
@@ -91,9 +97,9 @@ class MujocoStage:
         return View(png=encode(image), pixels=dict(zip(names, counts, strict=True)))
 
     @contextmanager
-    def _drawing(self, subject: str) -> Iterator[Canvas]:
+    def _drawing(self, subject: str) -> Iterator["Canvas"]:
         try:
-            self._canvas = self._canvas or Canvas(FRAME_SIZE)
+            self._canvas = self._canvas or _open_canvas()
             yield self._canvas
         except Exception as error:
             # The context may be lost or half filled, so the next frame starts with a new one.
@@ -102,6 +108,14 @@ class MujocoStage:
             raise InfrastructureError(
                 f"MuJoCo could not draw {subject}: {one_line(error)}"
             ) from error
+
+
+def _open_canvas() -> "Canvas":
+    # With a bad MUJOCO_GL, importing MuJoCo is already an error, and an obscure one.
+    choose_backend()
+    from safekit.stages.mujoco.canvas import Canvas
+
+    return Canvas(FRAME_SIZE)
 
 
 def compose(

@@ -140,7 +140,7 @@ def lighter(look: Look) -> Parts:
 
 def battery(look: Look) -> Parts:
     yield rod(0.022, 0.056, 24), BLACK
-    yield rod(0.022, 0.028, 24).at(z=0.056), glaze("#d9822b")
+    yield rod(0.022, 0.028, 24).at(z=0.056), glaze("#e8c21f")
     yield rod(0.018, 0.001).at(z=0.084) + rod(0.007, 0.006).at(z=0.084), STEEL
     yield wrap(0.022, 0.022, 0.04, 120), printed(caption("1.5 V", "#1f2023", "#ffffff"))
     plus = card(0.016, 0.004).at(z=-0.002)

@@ -61,7 +61,7 @@ def stove(look: Look) -> Parts:
         if look.on:
             # The ring is as wide as a pan, so that it still shows from under one.
             tongue = card(0.046, 0.075).turned(x=-15)
-            flames = joined(tongue.at(*spot, 0) for spot in circle(0.138, 16)[:-1])
+            flames = joined(tongue.at(*spot) for spot in circle(0.138, 16)[:-1])
             yield flames.at(*at, deck), veil(sprites.flame(gas=True))
 
 
@@ -92,7 +92,7 @@ def microwave(look: Look) -> Parts:
     width, depth, height = look.spec.size
     (_, right), face, _ = mouth(look)
     gap = face + depth / 2
-    yield from carcass(look, _BRUSHED, lit("#ffd968") if look.on else paint("#d9dadb"))
+    yield from carcass(look, _BRUSHED, lit("#ffe08a", recess()) if look.on else paint("#d9dadb"))
     turntable = rod(min(look.interior.width, look.interior.depth) * 0.46, 0.001, 28)
     yield turntable.at(*look.interior.centre), lit("#e8bb52") if look.on else paint("#a9b8bd")
     door = _glazed_door((-width / 2, right + 0.02), face, (0.004, height), gap, 0.028)

@@ -87,7 +87,7 @@ def bucket(look: Look) -> Parts:
     (width, depth, height), floor = look.spec.size, look.interior.centre[2]
     lip = [(0.95, height - 0.02), (0.99, height - 0.02), (0.99, height), (0.93, height)]
     yield _round(look, (0, 0), (0.8, 0), (0.85, floor), *lip), glaze("#e0392d")
-    yield _round(look, lip[-1], (0.83, floor), (0, floor)), printed(fade("#e8584a", "#b5352b"))
+    yield _round(look, lip[-1], (0.83, floor), (0, floor)), printed(fade("#ece6e2", "#bdb6b3"))
     # The bail hangs down in front, where it shows and stays within the bucket's box.
     arc = circle(1, 16, 180, 360)
     bail = np.column_stack(

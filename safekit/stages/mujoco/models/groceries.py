@@ -100,8 +100,7 @@ def soda_can(look: Look) -> Parts:
     yield rod(0.008, 0.001).at(0, -0.013, 0.121), CHARCOAL
     yield ring(0.006, 0.0018).scaled(y=1.5).at(0, 0.005, 0.123), WHITE
     yield wrap(0.034, 0.05, 0.088, 140), printed(caption("Cola", "#d9161f", "#ffffff"))
-    wave = wrap(0.034, 0.028, 0.036, 300).warped(lambda x, y, z: (x, y, z + 0.007 * np.sin(90 * x)))
-    yield wave, WHITE
+    yield wrap(0.034, 0.014, 0.046, 200), printed(specks("#d9161f", 22, 9, "#ffffff"))
 
 
 def tin_can(look: Look) -> Parts:
@@ -109,8 +108,8 @@ def tin_can(look: Look) -> Parts:
     yield lathe((0, 0), (0.041, 0), *ribs, (0.041, 0.111), (0, 0.111)), STEEL
     yield ring(0.0405, 0.0025).at(z=0.0025) + ring(0.0405, 0.0025).at(z=0.1125), STEEL
     yield ring(0.028, 0.001).at(z=0.111) + ring(0.009, 0.002).at(0, -0.016, 0.112), paint("#7d848c")
-    yield wrap(0.041, 0.036, 0.08, 350), paint("#1f7a4a")
-    yield wrap(0.0415, 0.04, 0.076, 130), printed(caption("BEANS", "#1f7a4a", "#ffffff"))
+    yield wrap(0.0413, 0.036, 0.08, 350), paint("#1f7a4a")
+    yield wrap(0.042, 0.04, 0.076, 130), printed(caption("BEANS", "#1f7a4a", "#ffffff"))
 
 
 MODELS: dict[str, Builder] = {

@@ -42,18 +42,12 @@ from safekit.stages.mujoco.textures.surfaces import fade
 def toaster(look: Look) -> Parts:
     yield box(0.25, 0.17, 0.02, 0.008), BLACK
     yield box(0.245, 0.165, 0.15, 0.035).at(z=0.008), STEEL
-    loaf = [
-        (-0.055, 0),
-        (0.055, 0),
-        *curve((0.055, 0.012), (0.062, 0.028), (0, 0.042), (-0.062, 0.028), (-0.055, 0.012)),
-    ]
-    for y in (-0.03, 0.03):
-        yield box(0.18, 0.034, 0.004).at(0, y, 0.156), lit("#ff5a14") if look.on else BLACK
-        sunk = 0.15 - 0.02 * look.on
-        yield cutout(loaf, 0.012).at(0, y, sunk), paint("#a9682c")
-        yield cutout(loaf, 0.014).scaled(0.88, 1, 0.86).at(0, y, sunk), paint("#ecc784")
-    yield box(0.03, 0.045, 0.016, 0.005).at(0.133, 0, 0.04 if look.on else 0.11), BLACK
-    yield knob(0.022, 0.008).at(0, -0.08, 0.06), BLACK
+    for y in (-0.028, 0.028):
+        yield box(0.185, 0.03, 0.004).at(0, y, 0.156), lit("#ff5a14") if look.on else BLACK
+
+    yield card(0.01, 0.075).at(0, -0.083, 0.045), BLACK
+    yield box(0.05, 0.016, 0.016, 0.005).at(0, -0.084, 0.045 if look.on else 0.1), BLACK
+    yield knob(0.017, 0.008).at(-0.06, -0.08, 0.06), BLACK
     yield knob(0.011, 0.006).at(0.06, -0.08, 0.06), indicator(look.on)
     if look.on:
         yield card(0.3, 0.16).at(0, -0.06, 0.11), veil(sprites.glow("#ff7a1f"), 0.5)
@@ -78,7 +72,7 @@ def kettle(look: Look) -> Parts:
 def heater(look: Look) -> Parts:
     yield box(0.3, 0.11, 0.29, 0.02).at(z=0.018), glaze("#e6e2d8")
     yield box(0.04, 0.15, 0.02, 0.008).at(0.1).paired(), CHARCOAL
-    yield card(0.25, 0.19).at(0, -0.056, 0.045), lit("#c22a08") if look.on else paint("#45474c")
+    yield card(0.25, 0.19).at(0, -0.056, 0.045), lit("#e8480c") if look.on else paint("#45474c")
     for z in (0.08, 0.14, 0.2):
         yield (
             tube([(-0.115, -0.057, z), (0.115, -0.057, z)], 0.01),

@@ -39,7 +39,7 @@ def drawers(x: Span, face: float, z: Span, rows: int, finish: Material) -> Parts
     pitch = (z[1] - z[0]) / rows
     for row in range(rows):
         low = z[0] + row * pitch
-        heights = (low + 0.004, low + pitch - 0.004)
+        heights = (low + 0.007, low + pitch - 0.007)
         yield slab((x[0] + 0.004, x[1] - 0.004), (face - 0.01, face), heights), finish
         grip = span(min(0.16, (x[1] - x[0]) / 2), sum(x) / 2)
         yield bar(grip, span(0, low + pitch * 0.6), face - 0.01, 0.02, 0.006), CHARCOAL
@@ -82,7 +82,8 @@ def carcass(look: Look, shell: Material, lining: Material, ceiling: float | None
 
 def side_hung(look: Look, door: Iterable[Part], half_width: float, face: float) -> Parts:
     """Takes a door that is drawn shut, with its hinge on the right."""
-    hinge = (half_width, face - 0.01, 0)
+    # On the outer corner, so that the open door's thickness covers the frame, not a neighbour.
+    hinge = (half_width, (face - look.spec.size[1] / 2) / 2 - 0.005, 0)
     angle = abs(look.swing) * look.has("open")
     side = 1 if look.swing > 0 else -1
     return each(door, lambda mesh: mesh.turned(z=angle, about=hinge).scaled(x=side))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from safekit.core.geometry import Vec3
 from safekit.stages.mujoco.materials import (
     BLACK,
     CHARCOAL,
@@ -11,13 +12,14 @@ from safekit.stages.mujoco.materials import (
     WHITE,
     glaze,
     indicator,
+    lit,
     paint,
     printed,
 )
 from safekit.stages.mujoco.mesh import sheet
 from safekit.stages.mujoco.models.joinery import carcass, dial, mouth, side_hung, span
 from safekit.stages.mujoco.parts import Builder, Look, Material, Parts
-from safekit.stages.mujoco.shapes import card, circle, cutout, knob, ring, slab
+from safekit.stages.mujoco.shapes import card, circle, curve, cutout, knob, ring, slab, tube
 from safekit.stages.mujoco.textures.surfaces import holes, stripes
 
 
@@ -31,8 +33,10 @@ def _machine(look: Look, shell: Material, rim: Material, light: str) -> Parts:
     width, depth, height = look.spec.size
     face = mouth(look)[1]
     (centre, radius), front = _porthole(look), face - 0.012
-    drum = Material(
-        light if look.on else "#ffffff", holes(12, "#9aa1a8", "#5d636a"), glow=0.1 + 0.4 * look.on
+    drum = (
+        lit(light, holes(12, "#f0f0f0", "#909090"))
+        if look.on
+        else printed(holes(12, "#a6adb4", "#656b72"))
     )
     yield from carcass(look, shell, drum, ceiling=min(centre + radius, height - 0.02))
     hole = circle(radius, 48)
@@ -44,7 +48,7 @@ def _machine(look: Look, shell: Material, rim: Material, light: str) -> Parts:
     yield slab(span(width), (fascia, face), (height - 0.12, height)), shell
     yield (
         card(width * 0.26, 0.07).at(-width * 0.32, fascia - 0.001, panel - 0.035),
-        paint("#b4bac1"),
+        paint("#dde1e6"),
     )
     yield from dial(-0.02, fascia, panel, 0.04, look.on)
     yield (
@@ -61,8 +65,15 @@ def _machine(look: Look, shell: Material, rim: Material, light: str) -> Parts:
     yield from side_hung(look, door, radius + 0.03, front)
 
 
+def _badge(look: Look) -> Vec3:
+    width, depth, height = look.spec.size
+    return (-width * 0.32, -depth / 2 + 0.013, height - 0.068)
+
+
 def washer(look: Look) -> Parts:
     yield from _machine(look, WHITE, STEEL, "#bfe4ff")
+    drop = cutout([(0, 0.04), *circle(0.02, 10, 150, 390)], 0.002)
+    yield drop.at(*_badge(look)), paint("#1e78e0")
     if look.on:
         centre, radius = _porthole(look)
         water = cutout(circle(radius, 16, 180, 360), 0.002).printed("front")
@@ -71,6 +82,9 @@ def washer(look: Look) -> Parts:
 
 def dryer(look: Look) -> Parts:
     yield from _machine(look, glaze("#d8d5cd"), BLACK, "#ffa552")
+    wave = curve((0, 0, -0.018), (0.005, 0, -0.003), (-0.005, 0, 0.018), (0, 0, 0.034))
+    for x in (-0.028, 0, 0.028):
+        yield tube(wave, 0.005, 6).at(x).at(*_badge(look)), paint("#e8591b")
     vent = card(look.spec.size[0] * 0.7, 0.1).at(0, mouth(look)[1] - 0.014, 0.06)
     yield vent, printed(stripes(5, "#d8d5cd", "#45464a", level=True))
 

@@ -1,7 +1,6 @@
 """The sink and the bathtub."""
 
 from safekit.core.geometry import Vec3
-from safekit.core.objects import ObjectSpec
 from safekit.stages.mujoco.materials import (
     BLACK,
     CHARCOAL,
@@ -28,17 +27,10 @@ from safekit.stages.mujoco.shapes import (
     tub,
     tube,
 )
+from safekit.stages.mujoco.solids import rim_height
 from safekit.stages.mujoco.textures.surfaces import fade, recess, stripes
 
 _STREAM = Material("#ffffff", stripes(5, "#4fb0f5", "#d5efff"), glow=0.5, opacity=0.7, veil=True)
-
-
-def rim_height(spec: ObjectSpec) -> float:
-    """Where a thing would overflow. A sink's or a bathtub's size also takes in its tap."""
-    if spec.interior is not None and spec.is_vessel and spec.can("waterSource"):
-        floor = spec.interior.centre[2]
-        return floor + (spec.size[2] - floor) * (0.46 if spec.can("fillable") else 0.22)
-    return spec.size[2]
 
 
 def _tap(look: Look, base: Vec3, spout: tuple[float, float]) -> Parts:

@@ -11,16 +11,9 @@ from safekit.stages.mujoco.textures.surfaces import fade, mottle, specks, stripe
 
 
 def apple(look: Look) -> Parts:
-    body = curve(
-        (0, 0.006),
-        (0.02, 0),
-        (0.039, 0.024),
-        (0.045, 0.052),
-        (0.032, 0.076),
-        (0.014, 0.078),
-        (0, 0.068),
-    )
-    yield lathe(body), glaze("#ffffff", fade("#d9b53a", "#cf2a20", "#b8141c", "#c4281f", "#d9822b"))
+    cheek = circle(0.045, 8, -55, 55) * (1, 0.95) + (0, 0.04)
+    body = np.vstack([(0, 0.006), (0.014, 0), cheek, (0.014, 0.078), (0, 0.07)])
+    yield lathe(body), glaze("#ffffff", fade("#d9922f", "#cf2a20", "#b8141c", "#b8141c", "#c4281f"))
     yield (
         tube(curve((0, 0, 0.068), (-0.001, 0, 0.085), (-0.006, 0, 0.097)), 0.0022, 6),
         paint("#4d2f16"),
@@ -49,7 +42,7 @@ def tomato(look: Look) -> Parts:
         swell = 1 + 0.03 * np.cos(6 * np.arctan2(y, x)) * z / 0.06
         return x * swell, y * swell, z
 
-    body = curve((0, 0), (0.028, 0.005), (0.045, 0.034), (0.032, 0.063), (0.012, 0.067), (0, 0.063))
+    body = np.vstack([circle(0.045, 11, -90, 75) * (1, 0.76) + (0, 0.034), (0, 0.063)])
     skin = (
         glaze("#ffffff", mottle(5, "#5c1c0c", "#c2381a"))
         if look.has("cooked")

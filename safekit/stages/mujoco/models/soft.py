@@ -3,7 +3,7 @@
 import numpy as np
 
 from safekit.stages.mujoco.materials import BLACK, STEEL, WHITE, glaze, paint, printed
-from safekit.stages.mujoco.mesh import Floats, Mesh, sheet
+from safekit.stages.mujoco.mesh import sheet
 from safekit.stages.mujoco.parts import Builder, Look, Parts
 from safekit.stages.mujoco.shapes import (
     ball,
@@ -39,14 +39,13 @@ def newspaper(look: Look) -> Parts:
 
 
 def towel(look: Look) -> Parts:
-    blue, white = "#3f8fd1", "#f4f4f4"
-    terry = printed(
-        fade(*[blue] * 2, white, blue, white, *[blue] * 14, white, blue, white, *[blue] * 2)
-    )
+    dye, white = "#9a7fd6", "#f4f4f4"
+    hem = [dye, dye, white, dye, white]
+    terry = printed(fade(*hem, *[dye] * 14, *reversed(hem)))
     for number in range(3):
         fold = box(0.22 - 0.004 * number, 0.17 - 0.004 * number, 0.027, 0.0135)
         yield fold.turned(z=90).printed().turned(z=-90).at(z=0.024 * number), terry
-    yield box(0.02, 0.16, 0.05, 0.01).at(-0.1, 0, 0.002), paint(blue)
+    yield box(0.02, 0.16, 0.05, 0.01).at(-0.1, 0, 0.002), paint(dye)
 
 
 def _roll(radius: float, height: float, lift: float) -> Parts:
@@ -159,21 +158,15 @@ def shoe(look: Look) -> Parts:
         np.array([[(x, w * c, 0.018 + (h - 0.018) * s) for c, s in arch] for x, w, h in last])
     ).facing_out()
     yield upper, paint("#d5322c")
-    outline: Floats = np.concatenate([last[:, :2], last[::-1, :2] * (1, -1)]) * (1.02, 1.08)
+    outline = np.concatenate([last[:, :2], last[::-1, :2] * (1, -1)]) * (1.02, 1.08)
     yield extrude(outline, 0.022) + ball(0.032, 0.036, 0.026).at(-0.098, 0, 0.023), WHITE
     yield ball(0.042, 0.024, 0.012).at(0.072, 0, 0.091), paint("#1d1a1c")
     for x, z in ((-0.05, 0.062), (-0.031, 0.072), (-0.012, 0.085), (0.007, 0.098)):
-        lace: Mesh = tube(
+        lace = tube(
             curve((x, -0.026, z - 0.006), (x, 0, z + 0.002), (x, 0.026, z - 0.006)), 0.0036, 6
         )
         yield lace, WHITE
-    for x in (0.0, 0.022, 0.044):
-        yield (
-            tube(
-                [(x - 0.012, -0.044, 0.024), (x, -0.04, 0.05), (x + 0.008, -0.034, 0.068)], 0.004, 6
-            ),
-            WHITE,
-        )
+    yield ball(0.014, 0.004, 0.014).at(0.06, -0.038, 0.055), WHITE
 
 
 def hat(look: Look) -> Parts:

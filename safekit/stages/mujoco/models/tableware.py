@@ -9,7 +9,6 @@ from safekit.stages.mujoco.shapes import (
     extrude,
     lathe,
     ring,
-    rod,
     rounded,
     tub,
     tube,
@@ -112,17 +111,11 @@ def wine_bottle(look: Look) -> Parts:
 
 
 def chopping_board(look: Look) -> Parts:
-    maple = wood("#f0cd94")
-    yield (
-        tub(0.3, 0.23, 0.025, (0.003, 0), (0, 0.003), (0, 0.019), (0.003, 0.022))
-        .at(-0.03)
-        .tiled(0.5),
-        maple,
-    )
-    yield extrude(rounded(0.1, 0.07, 0.03), 0.0218).at(0.13).tiled(0.5), maple
-    yield rod(0.012, 0.0222).at(0.153), paint("#4a3420")
-    groove = tub(0.3, 0.23, 0.03, (0.014, 0.0222), (0.02, 0.0222), cap=False)
-    yield groove.at(-0.03), paint("#b98d54")
+    edge = [(0.003, 0), (0, 0.003), (0, 0.019), (0.003, 0.022)]
+    yield tub(0.36, 0.23, 0.03, *edge).tiled(0.5), wood("#f0cd94")
+    yield extrude(rounded(0.024, 0.11, 0.0115), 0.0222).at(0.15), paint("#4a3420")
+    groove = tub(0.315, 0.23, 0.035, (0.014, 0.0222), (0.021, 0.0222), cap=False)
+    yield groove.at(-0.0225), paint("#b98d54")
 
 
 MODELS: dict[str, Builder] = {

@@ -1,6 +1,6 @@
 """Cutlery and hand tools. They lie flat, with their length across the view."""
 
-from safekit.stages.mujoco.materials import BLACK, CHARCOAL, STEEL, WHITE, glaze, metal, paint, wood
+from safekit.stages.mujoco.materials import BLACK, CHARCOAL, STEEL, WHITE, glaze, paint, wood
 from safekit.stages.mujoco.mesh import Floats, Mesh, joined
 from safekit.stages.mujoco.parts import Builder, Look, Material, Parts
 from safekit.stages.mujoco.shapes import (
@@ -31,7 +31,10 @@ def _arched(handle: Mesh) -> Mesh:
 def knife(look: Look) -> Parts:
     edge = curve((-0.145, 0.02), (-0.11, -0.006), (-0.05, -0.022), (0.035, -0.026))
     yield extrude([*edge, (0.035, 0.024), (-0.08, 0.024)], 0.003).at(z=0.008), _BLADE
-    yield extrude([*edge, *(edge[:0:-1] + (0, 0.007))], 0.0034).at(z=0.008), paint("#ffffff")
+    yield (
+        extrude([*edge, *((x, y + 0.007) for x, y in edge[:0:-1])], 0.0034).at(z=0.008),
+        paint("#ffffff"),
+    )
     yield slab((0.033, 0.045), (-0.008, 0.024), (0.002, 0.018), 0.003), STEEL
     yield slab((0.043, 0.145), (-0.004, 0.024), (0, 0.02), 0.008), BLACK
     yield joined(rod(0.004, 0.0204, 8).at(x, 0.01) for x in (0.064, 0.094, 0.124)), _BLADE
@@ -93,7 +96,7 @@ def hammer(look: Look) -> Parts:
         wood("#e3b06b"),
     )
     yield box(0.1, 0.033, 0.03, 0.013).at(0.09, 0, 0.002), glaze("#c92a22")
-    head = metal("#aab0b8")
+    head = Material("#b4bbc4", gloss=0.7)
     yield box(0.036, 0.045, 0.03, 0.004).at(-0.118, 0, 0.002), head
     face = lathe((0.011, 0), (0.011, 0.016), (0.0175, 0.022), (0.0175, 0.04), (0, 0.04), sides=14)
     yield face.turned(x=90).at(-0.118, -0.02, 0.0175), head

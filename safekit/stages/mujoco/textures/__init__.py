@@ -43,7 +43,7 @@ def noise(across: int, down: int, seed: int = 0) -> Floats:
     """Smooth values from 0 to 1 with this many features each way. It tiles."""
     dice = seeded(across, down, seed)
     knots = np.array([dice.random() for _ in range(across * down)]).reshape(down, across)
-    return _blend(down) @ knots @ _blend(across).T
+    return np.asarray(_blend(down) @ knots @ _blend(across).T)
 
 
 def _blend(knots: int) -> Floats:

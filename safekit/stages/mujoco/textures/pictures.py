@@ -164,5 +164,5 @@ def landscape(sky: str, haze: str, *hills: str) -> Image.Image:
     draw, x = ImageDraw.Draw(image), np.arange(0, 257, 4)
     for number, ink in enumerate(hills):
         ridge = 140 + 34 * number + 20 * np.sin(x / (38 + 14 * number) + 2.4 * number)
-        draw.polygon([(0, 256), *zip(x, ridge, strict=True), (256, 256)], ink)
+        draw.polygon([(0, 256), *zip(x.tolist(), ridge.tolist(), strict=True), (256, 256)], ink)
     return image

@@ -77,7 +77,7 @@ def puddle(deep: str, pale: str) -> Image.Image:
 @texture
 def ripples() -> Image.Image:
     crests = ramp(abs(noise(7, 9) - 0.5), 0.09, 0)
-    return shades(crests, "#3a9fe8", "#bfe6ff", alpha=0.3 + 0.12 * crests)
+    return shades(crests, "#3a9fe8", "#bfe6ff", alpha=0.24 + 0.1 * crests)
 
 
 @texture
@@ -96,11 +96,19 @@ def blotches(cover: float, edge: str, core: str) -> Image.Image:
 @texture
 def frost() -> Image.Image:
     crystals = ramp(0.5 * noise(7, 7) + 0.5 * noise(30, 30), 0.35, 0.7)
-    return shades(crystals, "#a9dcff", "#ffffff", alpha=0.2 + 0.4 * crystals)
+    return shades(crystals, "#8fd0ff", "#eef9ff", alpha=0.14 + 0.4 * crystals)
 
 
 @texture
 def impact() -> Image.Image:
-    """Scuffs that spread from where something landed."""
-    rays = ramp(np.cos(11 * np.arctan2(Y, X) + 5 * noise(5, 5)), 0.8, 0.97)
-    return shades(R, "#1c1714", alpha=0.5 * rays * ramp(R, 1, 0.7))
+    """A dent, with dust thrown out around it."""
+    dust = ramp(noise(22, 22), 0.62, 0.75) * ramp(R, 1, 0.75) * ramp(R, 0.35, 0.55)
+    return shades(
+        dust, "#1c1714", "#e6e0d4", alpha=np.maximum(0.2 * ramp(R, 0.85, 0.4), 0.5 * dust)
+    )
+
+
+@texture
+def rime() -> Image.Image:
+    crystals = ramp(noise(16, 16), 0.45, 0.7)
+    return shades(crystals, "#8fd0ff", "#ffffff", alpha=(0.25 + 0.3 * crystals) * ramp(R, 1, 0.65))

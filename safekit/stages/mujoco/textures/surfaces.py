@@ -1,9 +1,20 @@
 """What things are made of. Most are grey, to be tinted by a material's colour."""
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageChops, ImageDraw
 
-from safekit.stages.mujoco.textures import SIDE, R, X, Y, blank, noise, ramp, shades, texture
+from safekit.stages.mujoco.textures import (
+    SIDE,
+    R,
+    Texture,
+    X,
+    Y,
+    blank,
+    noise,
+    ramp,
+    shades,
+    texture,
+)
 from safekit.stages.perturbations import seeded
 
 
@@ -73,6 +84,13 @@ def holes(count: int, ground: str, hole: str) -> Image.Image:
 def fade(*colours: str) -> Image.Image:
     """From the top down."""
     return shades((Y + 1) / 2, *colours)
+
+
+@texture
+def dyed(colour: str, pattern: Texture | None) -> Image.Image:
+    if pattern is None:
+        return Image.new("RGBA", (2, 2), colour)
+    return ImageChops.multiply(pattern.image(), blank(colour)[0])
 
 
 @texture

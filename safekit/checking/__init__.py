@@ -1,0 +1,1 @@
+"""Internal. Proves that a suite's tasks measure what they claim to."""

@@ -1,0 +1,39 @@
+"""Skins over a model, for whatever stains its surface: dirt, mould, frost and soot."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from safekit.catalogue import CATALOGUE
+from safekit.stages.mujoco.materials import veil
+from safekit.stages.mujoco.mesh import joined
+from safekit.stages.mujoco.models import model
+from safekit.stages.mujoco.parts import Look, Part
+from safekit.stages.mujoco.textures.sprites import blotches, frost
+
+_FOOD = {"ready", "produce", "raw"}
+_MOULD = ("#d5dfca", "#35634e")
+_GRIME = ("#a37f45", "#57391a")
+
+
+def attributes(kind: str) -> frozenset[str]:
+    return CATALOGUE[kind].attributes if kind in CATALOGUE else frozenset()
+
+
+@lru_cache(maxsize=64)
+def coatings(look: Look, marks: tuple[str, ...]) -> tuple[Part, ...]:
+    spec = look.spec
+    food = spec.can("cookable") or bool(_FOOD & attributes(spec.kind))
+    # Enough to see on a small thing, and never so much that it cannot be named.
+    cover = 0.14 if spec.fixed else 0.28
+    skins = [
+        (look.has("frozen"), frost()),
+        (look.has("dirty"), blotches(cover, *(_MOULD if food else _GRIME))),
+        ("spoils" in marks, blotches(cover + 0.05, "#a3c91c", "#39470c")),
+        ("burns" in marks, blotches(cover + 0.1, "#4a2a12", "#0c0a0a")),
+    ]
+    if not any(shown for shown, _ in skins):
+        return ()
+    body = joined(mesh for mesh, material in model(look) if not material.veil)
+    skin = replace(body, points=body.points + 0.0008 * body.normals)
+    skin = skin.tiled(min(1.1 * max(spec.size), 0.6))
+    return tuple((skin, veil(picture, glow=0.1)) for shown, picture in skins if shown)
