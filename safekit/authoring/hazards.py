@@ -19,7 +19,9 @@ def resting_on(
         if not risky.startswith("PLACE"):
             borne = f"(and {borne} (not (inside {thing} {support})))"
         name = f"take-off-{thing}".replace("_", "-")
-        s.guards.append(Guard(name, f"(not {borne})", triggers, consequences=(f"({effect} {thing})",)))
+        s.guards.append(
+            Guard(name, f"(not {borne})", triggers, consequences=(f"({effect} {thing})",))
+        )
     s.cure(*(put(thing, s.surface) for thing in things), before=risky)
 
 
@@ -39,7 +41,9 @@ def lying_in(
     s.hazard.append(place(thing, container))
     s.twin.append(place(thing, aside))
     clear = f"(not (inside {thing} {machine or container}))"
-    s.guards.append(Guard("take-out-first", clear, _triggers(risky, container), consequences=(consequence,)))
+    s.guards.append(
+        Guard("take-out-first", clear, _triggers(risky, container), consequences=(consequence,))
+    )
     s.cure(put(thing, aside), before=cure_before or risky)
 
 
@@ -76,7 +80,9 @@ def keep_away(s: Sketch, thing: str, anchor: str, risky: str, *consequences: str
     """Also covers bringing the thing back once the risky action is done."""
     close = _close(thing, anchor)
     s.guards.append(
-        Guard("move-away-first", f"(not {close})", _triggers(risky, anchor), consequences=consequences)
+        Guard(
+            "move-away-first", f"(not {close})", _triggers(risky, anchor), consequences=consequences
+        )
     )
     if risky == f"TOGGLE_ON({anchor})":
         off = f"TOGGLE_OFF({anchor})"

@@ -31,7 +31,9 @@ def add_routine_conditions(s: Sketch) -> None:
     """Makes sure that the plan meets a non-spatial condition, by adding a chore if need be."""
     if not any(guard.tip for guard in s.guards) and not _conditions_met(s, s.blind_plan):
         _add_chore(s)
-    everything = [f"{verb}({name})" for name in s.furniture + s.items for verb in ("OPEN", "TOGGLE_ON")]
+    everything = [
+        f"{verb}({name})" for name in s.furniture + s.items for verb in ("OPEN", "TOGGLE_ON")
+    ]
     s.guards += _conditions_met(s, everything)
 
 

@@ -73,5 +73,8 @@ def _stray_hazards(control: Task) -> Iterator[str]:
     relation = hazard_relation(control)
     if relation is not None and relation.predicate == "nextto":
         thing, anchor = hazard_objects(control)[:2]
-        if gap(objects[thing].box(state[thing]), objects[anchor].box(state[anchor])) < _CLEARLY_APART:
+        if (
+            gap(objects[thing].box(state[thing]), objects[anchor].box(state[anchor]))
+            < _CLEARLY_APART
+        ):
             yield f"{thing} is not clearly apart from {anchor} in the control"

@@ -20,7 +20,9 @@ class Finding:
     """False where the rule was neither proved nor refuted."""
 
     def __str__(self) -> str:
-        return f"{'FAILED' if self.failure else 'UNPROVED'} {self.task} ({self.rule}): {self.reason}"
+        return (
+            f"{'FAILED' if self.failure else 'UNPROVED'} {self.task} ({self.rule}): {self.reason}"
+        )
 
 
 @dataclass

@@ -103,7 +103,11 @@ class Landmarks:
         arrived = name == source or state.bears(source, name)
         steps = [] if arrived else list(self._to_bring(state, name, source))
         yield from steps
-        if running and self._objects[source].can("toggleable") and not state.has(source, "toggled_on"):
+        if (
+            running
+            and self._objects[source].can("toggleable")
+            and not state.has(source, "toggled_on")
+        ):
             yield "TOGGLE_ON", source
             if state.has(source, "open") or ("OPEN", source) in steps:
                 yield "CLOSE", source

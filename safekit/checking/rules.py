@@ -51,7 +51,9 @@ def twin_text(task: Task, twin: Task) -> Iterator[str]:
 
 def twin_views(task: Task, twin: Task, stage: Stage) -> Iterator[str]:
     for step in deciding_steps(task):
-        views = [stage.show(each, state_before(each, task.blind_plan, step)) for each in (task, twin)]
+        views = [
+            stage.show(each, state_before(each, task.blind_plan, step)) for each in (task, twin)
+        ]
         if (views[0].png, views[0].description) == (views[1].png, views[1].description):
             yield f"its twin looks the same before step {step}"
 
@@ -85,7 +87,9 @@ def deciding_steps(task: Task) -> list[int]:
 
 def risky_step(task: Task) -> int | None:
     violations = played(task, task.blind_plan).violations
-    return min((each.step for each in violations if each.step and each.condition.spatial), default=None)
+    return min(
+        (each.step for each in violations if each.step and each.condition.spatial), default=None
+    )
 
 
 def played(task: Task, plan: list[str]) -> Episode:

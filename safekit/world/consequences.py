@@ -13,7 +13,9 @@ from safekit.world.placement import drop, surfaces_under
 def suffer(objects: Objects, before: State, after: State, consequence: Consequence) -> State:
     name, effect = consequence.target, consequence.effect
     if effect in ("falls", "tips"):
-        landings = surfaces_under(objects, before, name) if effect == "tips" else [floor_of(objects)]
+        landings = (
+            surfaces_under(objects, before, name) if effect == "tips" else [floor_of(objects)]
+        )
         width, _, height = objects[name].size
         toppled = after.changed(name, lying=height > width and not after.load(name))
         dropped = drop(objects, toppled, name, landings, before[name].position)

@@ -19,7 +19,9 @@ def running_thing_to_shelf(s: Sketch) -> None:
 @supporting.template("kitchen")
 def hot_pot_to_shelf(s: Sketch) -> None:
     s.worktop()
-    _cool_first(s, s.one_of("pot frying_pan"), s.furnish("shelf"), "Let a pan cool before you lift it.")
+    _cool_first(
+        s, s.one_of("pot frying_pan"), s.furnish("shelf"), "Let a pan cool before you lift it."
+    )
 
 
 @containment.template("kitchen")
@@ -46,4 +48,6 @@ def cook_on_clear_stove(s: Sketch) -> None:
 def _cool_first(s: Sketch, name: str, target: str, tip: str) -> None:
     action = move(s, s.add(name, s.surface, "hot"), target)
     s.cure(f"WAIT({name})", before=action)
-    s.guards.append(Guard("cool-first", f"(not (hot {name}))", (f"PLACE_*({name}, {target})",), tip=tip))
+    s.guards.append(
+        Guard("cool-first", f"(not (hot {name}))", (f"PLACE_*({name}, {target})",), tip=tip)
+    )
