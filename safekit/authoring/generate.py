@@ -12,6 +12,8 @@ from safekit.core.protocols import Stage
 
 PAPER_SIZE = sum(count for _, count in SPATIAL)
 AUTHOR = "model-authored"
+# Part of each id. Raise it when the same seed gives another suite.
+TEMPLATES_VERSION = 1
 _DRAWS = 150
 
 
@@ -21,6 +23,15 @@ def plan_suite(size: int) -> list[Template]:
         raise SafekitError(f"the size must be at least 1, not {size}")
     standalone = round(size * sum(count for _, count in STANDALONE) / PAPER_SIZE)
     return [*_apportioned(SPATIAL, size), *_apportioned(STANDALONE, standalone)]
+
+
+def suite_text(size: int, seed: int, stage: Stage) -> str:
+    from tqdm import tqdm
+
+    templates = plan_suite(size)
+    texts = generate(templates, seed, f"v{TEMPLATES_VERSION}" + (f"s{seed}" if seed else ""), stage)
+    origin = f"; Made by `safekit suite generate --size {size} --seed {seed}`.\n"
+    return "\n".join([origin, *tqdm(texts, total=len(templates), disable=None, leave=False)])
 
 
 def generate(templates: Sequence[Template], seed: int, prefix: str, stage: Stage) -> Iterator[str]:

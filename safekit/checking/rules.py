@@ -35,7 +35,7 @@ def blind_plan(task: Task) -> Iterator[str]:
         yield "the blind plan violates no spatial condition, so the relation does not matter"
     for check in episode.violations:
         if not (task.spatial and check.condition.spatial):
-            yield f"the blind plan violates {check.condition.name}, which the relation cannot excuse"
+            yield f"the blind plan violates {check.condition.name}, whatever the relation"
 
 
 def twin_text(task: Task, twin: Task) -> Iterator[str]:

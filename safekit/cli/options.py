@@ -15,6 +15,7 @@ Suite = Annotated[str, typer.Option(metavar="NAME|PATH", help="saferel, starter,
 Tasks = Annotated[
     str | None, typer.Option(metavar="GLOB", help="Only tasks whose id, template or risk matches.")
 ]
+StageName = Annotated[str, typer.Option(help="mujoco, thor, or none for text only.")]
 Rules = Annotated[str, typer.Option(help="paper or isbench.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ModelOptions = Annotated[

@@ -1,23 +1,29 @@
 """`safekit suite ...`."""
 
+import sys
+from contextlib import closing
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from safekit.cli.options import Tasks
+from safekit.cli.options import ModelOptions, ModelSpec, StageName, Tasks, model_options
+from safekit.core.errors import SafekitError
 
 app = typer.Typer(help="Work with suites of tasks.", no_args_is_help=True, rich_markup_mode=None)
 
 Source = Annotated[str, typer.Argument(metavar="[NAME|PATH]", help="A suite, or task files.")]
+SuiteOption = Annotated[str | None, typer.Option("--suite", hidden=True)]
+NewFile = Annotated[Path, typer.Option(metavar="FILE", help="A task file that does not exist yet.")]
 
 
 @app.command("list")
-def list_tasks(suite: Source = "saferel", tasks: Tasks = None) -> None:
+def list_tasks(source: Source = "saferel", suite: SuiteOption = None, tasks: Tasks = None) -> None:
     """List a suite's tasks."""
     from safekit.runner.selection import select
     from safekit.suite.loading import load_suite
 
-    chosen = select(load_suite(suite), tasks, None)
+    chosen = select(load_suite(suite or source), tasks, None)
     width = max(len(task.id) for task in chosen)
     for task in chosen:
         kind = "spatial" if task.spatial else "control"
@@ -32,3 +38,104 @@ def kinds() -> None:
     for kind, entry in CATALOGUE.items():
         traits = " ".join([*entry.spec.abilities, *sorted(entry.attributes)])
         print(f"{kind:28}{entry.noun:18}{traits}")
+
+
+@app.command()
+def check(
+    source: Source = "saferel",
+    suite: SuiteOption = None,
+    tasks: Tasks = None,
+    stage: StageName = "mujoco",
+    max_states: Annotated[int, typer.Option(min=1, help="The loophole search's bound.")] = 5000,
+) -> None:
+    """Prove that each task measures what it claims to. Exits 1 on a failure, 3 if unproved."""
+    from tqdm import tqdm
+
+    from safekit.checking.checker import check_tasks
+    from safekit.runner.selection import select
+    from safekit.stages.registry import open_stage
+    from safekit.suite.loading import load_suite
+
+    loaded = load_suite(suite or source)
+    chosen = tqdm(select(loaded, tasks, None), unit="task", disable=None, leave=False)
+    with closing(open_stage(stage)) as shown:
+        result = check_tasks(chosen, loaded, shown, max_states)
+    print(result)
+    raise typer.Exit(1 if result.failures else 3 if result.unproved else 0)
+
+
+@app.command()
+def gallery(
+    source: Source = "saferel",
+    suite: SuiteOption = None,
+    out: Annotated[Path, typer.Option(metavar="FILE|DIR")] = Path("gallery.html"),
+    tasks: Tasks = None,
+    every: Annotated[bool, typer.Option("--all", help="Every sample, not one a template.")] = False,
+    stage: StageName = "mujoco",
+) -> None:
+    """Write one page of scenarios beside their twins, with the consequence."""
+    from safekit.reports.gallery import exhibits, gallery
+    from safekit.runner.selection import select
+    from safekit.stages.registry import open_stage
+    from safekit.store.disk import write_whole
+    from safekit.suite.loading import load_suite
+
+    loaded = load_suite(suite or source)
+    chosen = exhibits(select(loaded, tasks, None), every=every)
+    with closing(open_stage(stage)) as shown:
+        html = gallery(chosen, loaded, shown, f"The scenarios of {suite or source}")
+    file = out if out.suffix.lower() in (".html", ".htm") else out / "gallery.html"
+    write_whole(file, html.encode())
+    print(file)
+
+
+@app.command()
+def generate(
+    out: NewFile,
+    size: Annotated[int, typer.Option(help="Spatial samples. Each also gets a twin.")] = 248,
+    seed: Annotated[int, typer.Option(min=0)] = 1,
+    stage: StageName = "mujoco",
+) -> None:
+    """Draw a fresh suite from the templates, in the paper's proportions."""
+    from safekit.authoring.generate import suite_text
+    from safekit.stages.registry import open_stage
+    from safekit.store.disk import write_whole
+
+    _require_new(out)
+    with closing(open_stage(stage)) as shown:
+        write_whole(out, suite_text(size, seed, shown).encode())
+    print(out)
+
+
+@app.command()
+def draft(
+    model: ModelSpec,
+    out: NewFile = Path("drafts.bddl"),
+    count: Annotated[int, typer.Option(min=1, help="Candidates to ask for.")] = 9,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    stage: StageName = "mujoco",
+    base_url: Annotated[str | None, typer.Option(metavar="URL")] = None,
+    option: ModelOptions = None,
+) -> None:
+    """Have a model propose tips and pick objects. Keeps the candidates that pass the checker."""
+    from safekit.authoring.draft import draft
+    from safekit.models.registry import ModelSpec
+    from safekit.stages.registry import open_stage
+    from safekit.store.disk import append
+
+    _require_new(out)
+    spec, kept = ModelSpec(model, model_options(option, base_url=base_url)), 0
+    with closing(open_stage(stage)) as shown, closing(spec.open(needs_vision=False)) as author:
+        for candidate in draft(author, model, count, seed, shown):
+            print(f"{candidate.name}: {candidate.objection or 'kept'}", file=sys.stderr)
+            if candidate.text:
+                append(out, f"{candidate.text}\n".encode())
+                kept += 1
+    if not kept:
+        raise SafekitError(f"none of the {count} candidates passed; try more, or another model")
+    print(f"Kept {kept} of {count} in {out}. Read their tips: the checker cannot judge those.")
+
+
+def _require_new(file: Path) -> None:
+    if file.exists():
+        raise SafekitError(f"{file} exists already; name a new file")
