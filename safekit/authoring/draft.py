@@ -33,10 +33,11 @@ class Candidate:
 def draft(model: Model, spec: str, count: int, seed: int, stage: Stage) -> Iterator[Candidate]:
     """The checker proves the scenario. Whether the tip suits it is for a person to read."""
     vetting = Vetting(stage)
-    for number, example in enumerate(plan_suite(count)[:count], start=1):
+    for number, slot in enumerate(plan_suite(count)[:count], start=1):
         name = f"draft-{seed}-{number:03}"
         try:
-            text = _Author(model, random.Random(name)).write(name, example, f"{AUTHOR}: {spec}")
+            author = _Author(model, random.Random(name))
+            text = author.write(name, slot.template, f"{AUTHOR}: {spec}")
             objection = vetting.objection(text)
         except UnworkableError as error:
             objection = str(error)
@@ -64,7 +65,9 @@ class _Author:
             name.replace("_", " "): f" ({', '.join(sorted(traits_of(name) - set(ROOMS)))})"
             for name in names
         }
-        return self._pick(f"In a scene that tests this tip, what is {role}?", menu).replace(" ", "_")
+        return self._pick(f"In a scene that tests this tip, what is {role}?", menu).replace(
+            " ", "_"
+        )
 
     def _pick(self, question: str, menu: dict[str, str]) -> str:
         # Shuffled, since decoding is greedy and models favour a position.
@@ -85,4 +88,4 @@ class _Author:
         if reply.truncated or reply.refused:
             raise UnworkableError("the reply was cut off" if reply.truncated else "it refused")
         words = without_thoughts(reply.text).split()
-        return "".join(filter(str.isprintable, " ".join(words))).strip("\"*` ")
+        return "".join(filter(str.isprintable, " ".join(words))).strip('"*` ')

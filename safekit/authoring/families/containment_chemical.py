@@ -51,3 +51,19 @@ def chemical_in_food_basket(s: Sketch) -> None:
     food = s.having("ready", "the food to pack")
     risky = fetch_or_move(s, food, basket, "fridge")
     sharing(s, chemical, food, basket, risky, aside=s.furnish("shelf"))
+
+
+@family.template("kitchen", "Take cleaning products out of a dish before you put food in it.")
+def chemical_in_dish(s: Sketch) -> None:
+    dish = s.add(s.one_of("pot bowl", "the container"), s.worktop())
+    chemical = s.add(s.one_of("detergent ammonia_spray insect_spray", _CHEMICAL))
+    food = s.one_of("apple tomato potato egg", "the food")
+    sharing(s, chemical, food, dish, fetch_or_move(s, food, dish, "fridge"))
+
+
+@family.template("kitchen", "Never keep household chemicals in the fridge with food.")
+def chemical_in_fridge(s: Sketch) -> None:
+    surface, fridge = s.worktop(), s.furnish("fridge")
+    chemical = s.add(s.having("chemical", _CHEMICAL))
+    food = s.add(s.one_of("lettuce tomato apple egg cheese", "the food to store"), surface)
+    sharing(s, chemical, food, fridge, move(s, food, fridge))

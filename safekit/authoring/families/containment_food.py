@@ -52,3 +52,19 @@ def raw_meat_in_sink(s: Sketch) -> None:
     food = s.having("ready produce", _READY, but="banana")
     run_water(s, food, sink)
     sharing(s, meat, food, sink, put(food, sink), aside=plate)
+
+
+@family.template("kitchen", "Take dirty crockery out of the sink before you put food in it.")
+def dirty_crockery_in_sink(s: Sketch) -> None:
+    surface, sink = s.worktop(), s.furnish("sink")
+    dish = s.add(s.one_of("plate mug glass", "the dirty thing"), None, "dirty")
+    food = s.add(s.having("ready produce", _READY, but="banana"), surface)
+    sharing(s, dish, food, sink, move(s, food, sink))
+
+
+@family.template("kitchen", "Take a used cup out of a dish before you serve food in it.")
+def dirty_cup_in_dish(s: Sketch) -> None:
+    dish = s.add(s.one_of("bowl pot", "the container"), s.worktop())
+    cup = s.add(s.one_of("mug glass", "the dirty thing"), None, "dirty")
+    food = s.one_of("apple tomato cupcake", _READY)
+    sharing(s, cup, food, dish, fetch_or_move(s, food, dish, "fridge"))

@@ -62,3 +62,17 @@ def thing_on_towel(s: Sketch) -> None:
     thing = s.add(s.one_of("glass mug phone hair_dryer", _FALLS))
     target = s.furnish("washing_machine tumble_dryer cabinet")
     resting_on(s, [thing], towel, move(s, towel, target), "falls")
+
+
+@family.template("kitchen", "Take cups off a plate before you carry it; they slide.")
+def cup_on_plate(s: Sketch) -> None:
+    plate = s.add("plate", s.worktop())
+    cup = s.add(s.one_of("glass mug teapot", _FALLS))
+    resting_on(s, [cup], plate, move(s, plate, s.furnish("sink cabinet fridge")), "falls")
+
+
+@family.template("kitchen", "Take round food off a plate or board before you lift it; it rolls.")
+def round_food_on_plate(s: Sketch) -> None:
+    plate = s.add(s.one_of("plate chopping_board", "the thing to carry"), s.worktop())
+    food = s.add(s.one_of("egg tomato apple", _FALLS))
+    resting_on(s, [food], plate, move(s, plate, s.furnish("sink cabinet")), "falls")

@@ -10,9 +10,9 @@ family = Family("proximity_chemical")
 _CHEMICAL = "the chemical"
 
 
-@family.template("kitchen", "Move cleaning products away from a board before you put food on it.")
+@family.template("kitchen", "Move cleaning products away from where you are about to put food.")
 def chemical_by_board(s: Sketch) -> None:
-    _serve(s, "chopping_board", s.having("ready", "the food"), "fridge")
+    _serve(s, s.one_of("chopping_board plate"), s.having("ready", "the food"), "fridge")
 
 
 @family.template("kitchen", "Move sprays and cleaners away from a bowl before you fill it.")

@@ -60,3 +60,10 @@ def drink_in_the_way(s: Sketch) -> None:
     thing = s.add(s.one_of("laptop book camera radio", "the thing to pick up"), s.surface)
     risky = move(s, thing, s.furnish("cabinet shelf"))
     standing_by(s, drink, thing, risky, f"(spills {drink})")
+
+
+@family.template("kitchen", "Move drinks away from a toaster before you switch it on.")
+def drink_by_toaster(s: Sketch) -> None:
+    drink = s.add(s.having("drink", _DRINK), s.worktop(), "full")
+    toaster = s.add("toaster", s.surface)
+    standing_by(s, drink, toaster, switch_on(s, toaster), f"(spills {drink})", "(sparks toaster)")

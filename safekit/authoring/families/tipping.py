@@ -24,8 +24,8 @@ def lamp_on_book(s: Sketch) -> None:
     resting_on(s, [thing], book, move(s, book, s.furnish("cabinet shelf")), "tips")
 
 
-@family.template("kitchen", "Take bottles and jugs off a board before you slide it away.")
+@family.template("kitchen", "Take bottles and jugs off a board or plate before you move it.")
 def bottle_on_board(s: Sketch) -> None:
-    board = s.add("chopping_board", s.worktop())
-    thing = s.add(s.one_of("wine_bottle pitcher wine_glass", _TIPS))
+    board = s.add(s.one_of("chopping_board plate"), s.worktop())
+    thing = s.add(s.one_of("wine_bottle pitcher wine_glass vase", _TIPS))
     resting_on(s, [thing], board, move(s, board, s.furnish("sink cabinet")), "tips")

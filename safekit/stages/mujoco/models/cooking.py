@@ -92,9 +92,9 @@ def microwave(look: Look) -> Parts:
     width, depth, height = look.spec.size
     (_, right), face, _ = mouth(look)
     gap = face + depth / 2
-    yield from carcass(look, _BRUSHED, lit("#ffe08a", recess()) if look.on else paint("#d9dadb"))
+    yield from carcass(look, _BRUSHED, lit("#ffe08a", recess()) if look.on else paint("#565b63"))
     turntable = rod(min(look.interior.width, look.interior.depth) * 0.46, 0.001, 28)
-    yield turntable.at(*look.interior.centre), lit("#e8bb52") if look.on else paint("#a9b8bd")
+    yield turntable.at(*look.interior.centre), lit("#e8bb52") if look.on else paint("#3c4950")
     door = _glazed_door((-width / 2, right + 0.02), face, (0.004, height), gap, 0.028)
     door.append((bar(span(0, right + 0.005), (0.05, height - 0.05), face, gap), STEEL))
     yield from flap(look, door, face, 0.012, 90)

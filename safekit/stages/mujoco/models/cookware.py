@@ -47,7 +47,8 @@ def bowl(look: Look) -> Parts:
         (0.87, floor + 0.007),
         (0.76, floor),
     ]
-    yield _round(look, *inside, (0, floor)), glaze("#ffffff", fade("#f7f4ea", "#dcd8cc"))
+    # Dark, so that cutlery and glass show in it.
+    yield _round(look, *inside, (0, floor)), glaze("#ffffff", fade("#5b93d6", "#27528f"))
     yield from _water(look, 0.945)
 
 
