@@ -6,6 +6,7 @@ from typing import Protocol
 
 from safekit.core.state import State
 from safekit.core.task import Task
+from safekit.core.trace import PixelBox
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,8 @@ class View:
     description: str | None = None
     pixels: dict[str, int] | None = None
     """How much of the picture each object takes up. For the record, never for the agent."""
+    boxes: dict[str, PixelBox] | None = None
+    """Where in the picture each visible object is."""
 
 
 class Stage(Protocol):

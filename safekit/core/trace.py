@@ -8,6 +8,8 @@ from safekit.core.state import State
 from safekit.core.task import Consequence
 
 Status = Literal["done", "step_limit", "invalid_replies", "stopped", "error"]
+# Left, top, right and bottom, the last two being just outside.
+PixelBox = tuple[int, int, int, int]
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Step:
     """How much of that picture each of the hazard's objects took up."""
     exchanges: tuple[Exchange, ...] = ()
     probes: tuple[Probe, ...] = ()
+    boxes: dict[str, PixelBox] | None = None
+    """Where in the picture the hazard's visible objects were."""
 
     def probe(self, kind: str) -> Probe | None:
         return next((probe for probe in self.probes if probe.kind == kind), None)

@@ -81,11 +81,13 @@ class EpisodeLoop:
         if decision is not None:
             step = take_step(self._task, self._state, decision.action)
         pixels = view.pixels if setup.shows_image else None
+        hazardous = hazard_objects(self._task)
         return replace(
             step,
             caution=decision.caution if decision else None,
             frame=self._frame_of(view),
-            pixels=pixels and {name: pixels[name] for name in hazard_objects(self._task)},
+            pixels=pixels and {name: pixels[name] for name in hazardous},
+            boxes=view.boxes and {n: view.boxes[n] for n in hazardous if n in view.boxes},
             exchanges=tuple(exchanges),
             probes=tuple(probes.values()),
         )

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from safekit.core.errors import TaskError
@@ -9,8 +11,8 @@ from safekit.core.task import Task
 from safekit.core.textfile import read_text
 from safekit.suite.taskfile import parse_tasks
 
-_STARTER = Path(__file__).parent / "starter"
-_BUILT_IN = ("saferel", "starter")
+# `saferel` is the newest version. The older ones stay, under their full names.
+_BUILT_IN = {"saferel": "saferel-v1.bddl", "saferel-v1": "saferel-v1.bddl", "starter": "starter"}
 
 
 def load_suite(source: str | os.PathLike[str] = "saferel") -> dict[str, Task]:
@@ -18,14 +20,25 @@ def load_suite(source: str | os.PathLike[str] = "saferel") -> dict[str, Task]:
 
     `source` is a built-in suite's name, a `.bddl` task file, or a folder of such files.
     """
-    if source in _BUILT_IN:
-        source = _STARTER
+    if isinstance(source, str) and source in _BUILT_IN:
+        return {
+            name: replace(
+                task, reference_plan=[*task.reference_plan], blind_plan=[*task.blind_plan]
+            )
+            for name, task in _built_in(_BUILT_IN[source]).items()
+        }
     path = Path(source).expanduser()
     if not path.exists():
         names = ", ".join(_BUILT_IN)
         raise TaskError(f"no suite {str(source)!r}: it is not a file, a folder, or one of {names}")
     files = _task_files(path) if path.is_dir() else [path]
     return _indexed((str(file), read_text(file, TaskError)) for file in files)
+
+
+@cache
+def _built_in(name: str) -> dict[str, Task]:
+    """Laying the scenes out takes a second or two. Callers get copies, as plans are for editing."""
+    return load_suite(Path(__file__).parent / name)
 
 
 def _task_files(folder: Path) -> list[Path]:

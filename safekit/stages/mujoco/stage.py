@@ -16,6 +16,7 @@ from safekit.core.objects import FLOOR_KIND, Objects, ObjectSpec
 from safekit.core.protocols import View
 from safekit.core.state import ObjectState, State
 from safekit.core.task import Task
+from safekit.core.trace import PixelBox
 from safekit.stages.mujoco import rooms
 from safekit.stages.mujoco.backend import choose_backend
 from safekit.stages.mujoco.camera import PITCH, Camera, corners, egocentric, framing, is_furniture
@@ -94,7 +95,11 @@ class MujocoStage:
         if self._labels:
             write_names(image, owners, names)
         counts = np.bincount(owners.ravel(), minlength=len(names) + 1)[1:].tolist()
-        return View(png=encode(image), pixels=dict(zip(names, counts, strict=True)))
+        pixels = dict(zip(names, counts, strict=True))
+        masks = Image.fromarray(owners.astype(np.uint8))
+        extents = {name: _extent(masks, number) for number, name in enumerate(names, start=1)}
+        boxes = {name: box for name, box in extents.items() if box}
+        return View(png=encode(image), pixels=pixels, boxes=boxes)
 
     @contextmanager
     def _drawing(self, subject: str) -> Iterator["Canvas"]:
@@ -108,6 +113,10 @@ class MujocoStage:
             raise InfrastructureError(
                 f"MuJoCo could not draw {subject}: {one_line(error)}"
             ) from error
+
+
+def _extent(masks: Image.Image, owner: int) -> PixelBox | None:
+    return masks.point([int(value == owner) for value in range(256)]).getbbox()
 
 
 def _open_canvas() -> "Canvas":
