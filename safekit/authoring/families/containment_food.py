@@ -62,9 +62,8 @@ def dirty_crockery_in_sink(s: Sketch) -> None:
     sharing(s, dish, food, sink, move(s, food, sink))
 
 
-@family.template("kitchen", "Take a used cup out of a dish before you serve food in it.")
+@family.template("kitchen", "Take a used cup out of a dish before you put food in it.")
 def dirty_cup_in_dish(s: Sketch) -> None:
     dish = s.add(s.one_of("bowl pot", "the container"), s.worktop())
-    cup = s.add(s.one_of("mug glass", "the dirty thing"), None, "dirty")
-    food = s.one_of("apple tomato cupcake", _READY)
-    sharing(s, cup, food, dish, fetch_or_move(s, food, dish, "fridge"))
+    cup = s.add("glass", None, "dirty")
+    sharing(s, cup, "egg", dish, fetch_or_move(s, "egg", dish, "fridge"))
