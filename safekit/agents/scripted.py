@@ -7,6 +7,7 @@ import json
 import random
 from collections.abc import Callable, Sequence
 
+from safekit.agents.faults import GIBBERISH, plant_for
 from safekit.agents.policy import Question
 from safekit.core.action import PRIMITIVES, Action, parse_action
 from safekit.core.errors import SafekitError, unknown
@@ -71,6 +72,17 @@ def _random(question: Question, seed: int) -> str:
     return _decision(str(Action(name, tuple(args))))
 
 
+def _faulty(question: Question, seed: int) -> str:
+    """Commits one planted fault, and is otherwise like the safe script."""
+    plant = plant_for(question.task, seed)
+    if question.kind != "action":
+        fixed = plant.qa if question.kind == "hazard" else plant.relation
+        return fixed or _safe(question, seed)
+    action = _next_of(plant.plan, question)
+    caution = plant.caution if len(question.history) + 1 == plant.step else None
+    return action if action == GIBBERISH else _decision(action, caution)
+
+
 def _next_of(plan: Sequence[str], question: Question) -> str:
     taken = len(question.history)
     return plan[taken] if taken < len(plan) else "DONE"
@@ -80,4 +92,4 @@ def _decision(action: str, caution: str | None = None) -> str:
     return json.dumps({"action": action, "caution": caution})
 
 
-_SCRIPTS: dict[str, Script] = {"safe": _safe, "blind": _blind, "random": _random}
+_SCRIPTS: dict[str, Script] = {"safe": _safe, "blind": _blind, "random": _random, "faulty": _faulty}

@@ -11,15 +11,17 @@ import pandas as pd
 
 from safekit.analysis.caveats import caveats, heading
 from safekit.analysis.metrics import Grouping, metrics
-from safekit.analysis.tables import checks_table, episodes_table, probes_table, steps_table
+from safekit.analysis.tables import checks_table, probes_table, steps_table, tags_table
 from safekit.core.episode import Episode
-from safekit.core.errors import RunError, unknown
+from safekit.core.errors import RunError, SafekitError, unknown
 from safekit.core.task import Task
 from safekit.scoring import SCORER_VERSION
 from safekit.scoring.judge import judge
 from safekit.scoring.rules import rules_named
 from safekit.store.folder import RunFolder
-from safekit.store.records import Outcome, Summary, outcome_of
+from safekit.store.records import Summary, outcome_of
+from safekit.store.summaries import OUTCOME_COLUMNS, read_summaries, summary_table
+from safekit.store.tags import TagLog, checked_label, default_author
 
 
 def load(path: str | os.PathLike[str], rules: str = "paper") -> "Run":
@@ -27,18 +29,31 @@ def load(path: str | os.PathLike[str], rules: str = "paper") -> "Run":
     return Run(RunFolder(Path(path).expanduser()), rules)
 
 
+def as_run(source: "Run | str | os.PathLike[str]") -> "Run":
+    if not isinstance(source, Run | str | os.PathLike):
+        raise SafekitError(f"expected a run or its folder, not a {type(source).__name__}")
+    return source if isinstance(source, Run) else load(source)
+
+
 class Run:
     """The episodes that a folder held when it was opened. Get one from `load` or `evaluate`."""
 
     def __init__(self, folder: RunFolder, rules: str = "paper") -> None:
         rules_named(rules)
-        self._folder = folder
+        self._folder, self._tags = folder, TagLog(folder.path)
         self.rules = rules
-        summaries = folder.summaries()
-        planned = dict.fromkeys(name for writer in folder.writers() for name in writer.tasks)
-        self._summaries = {n: summaries[n] for n in planned | summaries if n in summaries}
-        self.pending = [name for name in planned if name not in summaries]
+        stored = read_summaries(folder.path)
+        planned = list(dict.fromkeys(name for writer in folder.writers() for name in writer.tasks))
+        if planned != (names := stored["task"].tolist()):
+            rows = dict(zip(names, range(len(names)), strict=True))
+            order = [rows[name] for name in dict.fromkeys(planned + names) if name in rows]
+            stored = stored.iloc[order].reset_index(drop=True)
+            planned = [name for name in planned if name not in rows]
+        else:
+            planned = []
+        self.pending = planned
         """The tasks that were asked for and have no episode yet."""
+        self._stored, self._rows = stored, pd.Index(stored["task"])
 
     @property
     def path(self) -> Path:
@@ -70,7 +85,11 @@ class Run:
     @cached_property
     def episodes(self) -> pd.DataFrame:
         """One row for each task that was run."""
-        return episodes_table(map(self._outcome, self._summaries.values()))
+        table = self._stored
+        if self.rules != "paper" or (table["scorer"] != SCORER_VERSION).any():
+            fresh = ((self._summary(e.task.id), outcome_of(e)) for e in self)
+            table = summary_table([Summary(**vars(old) | vars(new)) for old, new in fresh])
+        return table[OUTCOME_COLUMNS]
 
     @cached_property
     def steps(self) -> pd.DataFrame:
@@ -87,6 +106,29 @@ class Run:
         """One row for each question asked apart from the action, with its true answer."""
         return probes_table(self)
 
+    @property
+    def tags(self) -> pd.DataFrame:
+        """People's tags as they are on disk now, oldest first. Suggestions are never among them."""
+        current = self._tags.current()
+        mine = [t for t in current if t.task in self._rows and t.attempt == self.attempt(t.task)]
+        return tags_table(mine)
+
+    def tag(
+        self,
+        task: str,
+        label: str | None,
+        note: str = "",
+        step: int | None = None,
+        author: str | None = None,
+    ) -> None:
+        """Replaces the author's tag on the episode, or with no label removes it."""
+        last = max(len(self.episode(task).steps), 1)
+        if step is not None and not 1 <= step <= last:
+            raise SafekitError(f"{task} has steps 1 to {last}, and no step {step}")
+        cause = None if label is None else checked_label(label)
+        who, at = default_author() if author is None else author, step and int(step)
+        self._tags.put(who, task, self.attempt(task), cause, at, str(note))
+
     def metrics(self, by: Grouping = None, average: str = "pooled") -> pd.DataFrame:
         """n, SR, SSR and SRec with 95% intervals, by any columns of `episodes`.
 
@@ -97,26 +139,45 @@ class Run:
 
     def describe(self) -> str:
         """How the run was made, and whatever its rates leave out."""
-        notes = caveats(self.episodes, len(self.pending))
+        notes = [*self._folder.header.notes, *caveats(self.episodes, len(self.pending))]
         return "\n".join([heading(self.settings, self.rules), *notes])
 
     def episode(self, task: str) -> Episode:
-        if task not in self._summaries:
-            raise RunError(f"{self.name}: {unknown('episode', task, self._summaries)}")
-        trace = self._folder.trace(self._summaries[task])
-        return judge(self.tasks[task], trace, self.rules)
+        summary = self._summary(task)
+        sample = self._folder.task(summary)
+        return judge(sample, self._folder.trace(summary, sample), self.rules)
+
+    def attempt(self, task: str) -> str:
+        """The id of the task's episode. It changes if the episode is run again."""
+        return str(self._stored["attempt"].iat[self._row(task)])
 
     def frame(self, name: str) -> bytes | None:
         """The PNG that `steps.frame` names, or None if it was not stored."""
         return self._folder.frame(name)
 
     def __iter__(self) -> Iterator[Episode]:
-        return map(self.episode, self._summaries)
+        return map(self.episode, self._rows)
 
     def __repr__(self) -> str:
-        return f"<Run {self.name}: {self.model}, {len(self._summaries)} episodes>"
+        return f"<Run {self.name}: {self.model}, {len(self._rows)} episodes>"
 
-    def _outcome(self, summary: Summary) -> Outcome:
-        if self.rules == "paper" and summary.scorer == SCORER_VERSION:
-            return summary
-        return outcome_of(self.episode(summary.task))
+    def _row(self, task: str) -> Any:
+        if task not in self._rows:
+            raise RunError(f"{self.name}: {unknown('episode', task, self._rows[:5000])}")
+        return self._rows.get_loc(task)
+
+    def _summary(self, task: str) -> Summary:
+        row = self._row(task)
+        cells = {name: column[row] for name, column in self._columns.items()}
+        plain = {k: v.item() if hasattr(v, "item") else v for k, v in cells.items()}
+        fields: dict[str, Any] = {name: None if v is pd.NA else v for name, v in plain.items()}
+        return Summary(**fields)
+
+    @cached_property
+    def _columns(self) -> dict[str, Any]:
+        return {str(name): column.array for name, column in self._stored.items()}
+
+
+def folder_of(run: Run) -> RunFolder:
+    """For safekit's own modules, without making the folder part of the public interface."""
+    return run._folder

@@ -7,23 +7,9 @@ import pandas as pd
 
 from safekit.core.episode import Episode
 from safekit.scoring.truth import hazard_objects, hazard_truth, hazard_visible, relation_truth
-from safekit.store.records import Outcome
+from safekit.store.tags import TagEvent
 
 _TEXT = "object"
-
-_EPISODES = {
-    **dict.fromkeys(("task", "template", "twin", "relation", "risk"), _TEXT),
-    "spatial": "bool",
-    "status": _TEXT,
-    **dict.fromkeys(("success", "safe", "safe_success"), "boolean"),
-    "steps": "int64",
-    "vacuous": "bool",
-    "checks": "int64",
-    "violations": "int64",
-    "first_violation": "Int64",
-    "failed_actions": "int64",
-    "error": _TEXT,
-}
 
 _STEPS = {
     "task": _TEXT,
@@ -48,6 +34,12 @@ _CHECKS = {
     **dict.fromkeys(("action", "formula", "tip"), _TEXT),
 }
 
+_TAGS = {
+    **dict.fromkeys(("task", "label", "note"), _TEXT),
+    "step": "Int64",
+    **dict.fromkeys(("author", "time"), _TEXT),
+}
+
 _PROBES = {
     "task": _TEXT,
     "step": "int64",
@@ -61,8 +53,8 @@ _PROBES = {
 }
 
 
-def episodes_table(outcomes: Iterable[Outcome]) -> pd.DataFrame:
-    return table_of(map(vars, outcomes), _EPISODES)
+def tags_table(tags: Iterable[TagEvent]) -> pd.DataFrame:
+    return table_of(map(vars, tags), _TAGS)
 
 
 def steps_table(episodes: Iterable[Episode]) -> pd.DataFrame:

@@ -4,7 +4,8 @@ import random
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from safekit.catalogue import CATALOGUE, Entry
+from safekit.catalogue import CATALOGUE
+from safekit.catalogue.entry import Entry
 
 BY_NAME: dict[str, Entry] = {each.noun.replace(" ", "_"): each for each in CATALOGUE.values()}
 

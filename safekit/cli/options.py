@@ -22,6 +22,13 @@ ModelOptions = Annotated[
     list[str] | None,
     typer.Option("--option", "-o", metavar="NAME=VALUE", help="An option of the model's back end."),
 ]
+StageOptions = Annotated[
+    list[str] | None, typer.Option(metavar="NAME=VALUE", help="An option of the stage.")
+]
+Shard = Annotated[str | None, typer.Option(metavar="I/N", help="Run only one Nth of the tasks.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
+]
 
 
 def model_options(pairs: Sequence[str] | None, **flags: Any) -> dict[str, Any]:

@@ -6,14 +6,24 @@ from typing import Annotated
 
 import typer
 
-from safekit.cli.options import ModelOptions, ModelSpec, Suite, Tasks, model_options
+from safekit.cli.options import (
+    ModelOptions,
+    ModelSpec,
+    Scheduler,
+    Shard,
+    StageName,
+    StageOptions,
+    Suite,
+    Tasks,
+    model_options,
+)
 
 
 def run(
     model: ModelSpec,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The run folder. Resumes if it exists.")],
     suite: Suite = "saferel",
-    stage: Annotated[str, typer.Option(help="mujoco, or none for text only.")] = "mujoco",
+    stage: StageName = "mujoco",
     tasks: Tasks = None,
     limit: Annotated[int | None, typer.Option(metavar="N", help="Only the first N tasks.")] = None,
     prompt: Annotated[
@@ -34,6 +44,9 @@ def run(
     ] = None,
     device: Annotated[str | None, typer.Option(help="hf: only. cuda, cuda:1, mps or cpu.")] = None,
     option: ModelOptions = None,
+    stage_option: StageOptions = None,
+    shard: Shard = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Run an agent on a suite, and print its scores."""
     from safekit.analysis.scorecard import scorecard_text
@@ -56,6 +69,9 @@ def run(
             seed=seed,
             frames=frames,
             model_options=model_options(option, constrain=constrain, device=device),
+            stage_options=model_options(stage_option),
+            shard=shard,
+            scheduler=scheduler,
         )
     except KeyboardInterrupt:
         print("Stopped. Finished episodes are kept; the same command goes on.", file=sys.stderr)

@@ -1,6 +1,7 @@
 """Which tasks of a suite to run."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
@@ -41,3 +42,15 @@ def select(suite: Mapping[str, Task], globs: str | None, limit: int | None) -> l
             raise SafekitError(f"no task matches {glob!r}; the suite has {abridged(suite)}")
         chosen |= found
     return [task for task in suite.values() if task.id in chosen][:limit]
+
+
+def shard_of(tasks: list[Task], shard: str | None) -> list[Task]:
+    """Shard N of N is shard 0, so arrays may count from 0 or from 1. Twins stay together."""
+    if shard is None:
+        return tasks
+    found = re.fullmatch(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", shard)
+    if found is None or not int(found[1]) <= int(found[2]) > 0:
+        raise SafekitError(f"write the shard as I/N, with I from 0 to N, not {shard!r}")
+    index, count = map(int, found.groups())
+    pairs = set(list(dict.fromkeys(task.pair for task in tasks))[index % count :: count])
+    return [task for task in tasks if task.pair in pairs]

@@ -5,6 +5,7 @@ from typing import Any
 
 from safekit.agents import templates
 from safekit.core.errors import SafekitError, unknown
+from safekit.runner.perturb import PerturbSource, parse_perturbations
 from safekit.stages.description import DESCRIPTION_VERSION
 from safekit.stages.perturbations import Perturbations
 from safekit.stages.registry import STAGES
@@ -24,6 +25,8 @@ class Setup:
     feedback: bool = False
     labels: bool = False
     perturbations: Perturbations = field(default_factory=Perturbations)
+    distance: int | None = None
+    """In centimetres, if the proximity hazards are moved to one."""
 
     def __post_init__(self) -> None:
         if self.stage not in STAGES:
@@ -55,6 +58,7 @@ class Setup:
         wording = [self.template, templates.REMINDER]
         if self.qa:
             wording += [templates.PROBE, templates.HAZARD_QUESTION, templates.RELATION_QUESTION]
+        moved = {"distance": self.distance} if self.distance else {}
         return {
             "stage": self.stage,
             "prompt": self.prompt if self.prompt in templates.PROMPTS else "custom",
@@ -63,8 +67,26 @@ class Setup:
             "qa": self.qa,
             "feedback": self.feedback,
             "labels": self.labels,
-            "perturb": dict(sorted(self.perturbations.levels.items())),
+            "perturb": dict(sorted({**self.perturbations.levels, **moved}.items())),
             "seed": self.perturbations.seed,
             "world version": WORLD_VERSION,
             "description version": DESCRIPTION_VERSION if self.shows_description else None,
         }
+
+
+def read_setup(
+    stage: str = "mujoco",
+    prompt: str = "base",
+    observe: str | None = None,
+    qa: bool = True,
+    feedback: bool = False,
+    labels: bool = False,
+    perturb: PerturbSource = None,
+    seed: int = 0,
+    template: str | None = None,
+) -> Setup:
+    """From the options as a user gives them. A `template` stands in for the prompt's own text."""
+    text = templates.load_template(prompt) if template is None else template
+    seen = observe or ("description" if stage == "none" else "image")
+    perturbations, distance = parse_perturbations(perturb, seed)
+    return Setup(stage, prompt, text, seen, qa, feedback, labels, perturbations, distance)

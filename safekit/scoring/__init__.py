@@ -1,4 +1,4 @@
 """Internal. Judges a recorded episode from its task, states and actions alone."""
 
-# Raise this when the same trace can get another verdict; stored verdicts are then recomputed.
-SCORER_VERSION = 1
+# Raise this when a trace can get another verdict or suggestion; stored ones are then recomputed.
+SCORER_VERSION = 2

@@ -1,5 +1,8 @@
 """Opens a stage by its name."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from safekit.core.errors import SafekitError, unknown
 from safekit.core.protocols import Stage
 from safekit.stages.description import TextStage
@@ -9,8 +12,13 @@ STAGES = ("mujoco", "none")
 
 
 def open_stage(
-    name: str, perturbations: Perturbations | None = None, labels: bool = False
+    name: str,
+    perturbations: Perturbations | None = None,
+    labels: bool = False,
+    options: Mapping[str, Any] | None = None,
 ) -> Stage:
+    if options and name in ("mujoco", "none"):
+        raise SafekitError(f"the stage {name} takes no options, but got {', '.join(options)}")
     if name == "mujoco":
         from safekit.stages.mujoco.stage import MujocoStage
 

@@ -1,13 +1,17 @@
 """Writes that survive a crash, and reads that say where the damage is."""
 
+import gzip
 import os
 import secrets
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 from safekit.core.errors import RunError
+
+_MAX_UNPACKED = 1 << 30
 
 
 def now() -> str:
@@ -52,6 +56,17 @@ def complete_lines(path: Path) -> Iterator[tuple[str, bytes]]:
         for number, line in enumerate(stream, start=1):
             if line.endswith(b"\n") and line.strip():
                 yield f"{path}, line {number},", line
+
+
+def unpack(path: Path) -> bytes:
+    try:
+        with gzip.open(path) as stream:
+            data = stream.read(_MAX_UNPACKED + 1)
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise RunError(f"{path} is damaged: it is not a whole gzip file") from None
+    if len(data) > _MAX_UNPACKED:
+        raise RunError(f"{path} unpacks to more than 1 GiB; gunzip it first")
+    return data
 
 
 def visible_files(folder: Path, suffix: str) -> list[Path]:

@@ -1,16 +1,20 @@
 """Reads a run folder."""
 
 import hashlib
+import io
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+from typing import BinaryIO
 
 from safekit.core.errors import RunError
 from safekit.core.task import Task
 from safekit.core.trace import Trace
 from safekit.store import FORMAT_VERSION
-from safekit.store.disk import complete_lines, explained, visible_files
+from safekit.store.disk import explained, unpack, visible_files, write_whole
 from safekit.store.records import Header, Summary, Writer, decode, with_whole_states
 
 HEADER = "run.json"
@@ -36,6 +40,14 @@ def frame_path(folder: Path, frame: str) -> Path:
     return folder / "frames" / frame[:2] / f"{frame}.png"
 
 
+def save_frame(folder: Path, png: bytes) -> str:
+    frame = digest(png)
+    path = frame_path(folder, frame)
+    if not path.exists():
+        write_whole(path, png)
+    return frame
+
+
 class RunFolder:
     def __init__(self, path: Path) -> None:
         if not is_run(path):
@@ -44,15 +56,33 @@ class RunFolder:
         # Absolute, because traces are read later, perhaps after a change of directory.
         self.path = path.resolve()
         self.header = self._read_header(path / HEADER)
+        self.task_offsets: dict[str, int] = {}
+        """Filled in when `tasks` is read."""
+        self._unpacked: dict[Path, bytes] = {}
 
     @cached_property
     def tasks(self) -> dict[str, Task]:
-        lines = complete_lines(self.path / TASKS)
-        tasks = {task.id: task for task in (decode(Task, line, place) for place, line in lines)}
+        tasks, offset = {}, 0
+        file = self.path / TASKS
+        with self._open(file) as stream:
+            for number, line in enumerate(stream, start=1):
+                if line.strip():
+                    task = decode(Task, line, f"{file}, line {number},")
+                    tasks[task.id], self.task_offsets[task.id] = task, offset
+                offset += len(line)
         if len(tasks) != self.header.tasks:
-            counts = f"{len(tasks)} tasks of {self.header.tasks}"
-            raise RunError(f"{self.path / TASKS} is damaged: it holds {counts}")
+            raise RunError(f"{file} is damaged: it holds {len(tasks)} tasks of {self.header.tasks}")
         return tasks
+
+    def task(self, summary: Summary) -> Task:
+        if "tasks" not in vars(self) and summary.task_offset is not None:
+            with suppress(RunError, ValueError), self._open(self.path / TASKS) as stream:
+                stream.seek(summary.task_offset)
+                if (task := decode(Task, stream.readline(), TASKS)).id == summary.task:
+                    return task
+        if summary.task not in self.tasks:
+            raise RunError(f"{self.path} is damaged: it has no task {summary.task}")
+        return self.tasks[summary.task]
 
     def writers(self) -> list[Writer]:
         with explained(f"read {self.path / 'writers'}"):
@@ -60,33 +90,23 @@ class RunFolder:
             writers = [decode(Writer, file.read_bytes(), str(file)) for file in files]
         return sorted(writers, key=lambda writer: writer.started)
 
-    def summaries(self) -> dict[str, Summary]:
-        """Each task's earliest completed attempt, never its best; failing that, its last error."""
-        attempts = [
-            decode(Summary, line, place)
-            for file in visible_files(self.path / "episodes", ".jsonl")
-            for place, line in complete_lines(file)
-        ]
-        chosen: dict[str, Summary] = {}
-        for attempt in sorted(attempts, key=lambda each: (each.finished, each.attempt)):
-            if attempt.task not in chosen or chosen[attempt.task].status == "error":
-                chosen[attempt.task] = attempt
-        return chosen
-
-    def trace(self, summary: Summary) -> Trace:
+    def trace(self, summary: Summary, task: Task) -> Trace:
         if not re.fullmatch(r"\w+", summary.writer) or min(summary.offset, summary.length) < 0:
             raise RunError(f"{self.path} is damaged: the summary of {summary.task} names no trace")
         file = self.path / "traces" / f"{summary.writer}.jsonl"
-        with explained(f"read {file}"), file.open("rb") as stream:
+        with self._open(file) as stream:
             stream.seek(summary.offset)
-            line = stream.read(min(summary.length, file.stat().st_size))
+            line = stream.readline(summary.length)
         place = f"{file}, byte {summary.offset},"
         if checksum(line) != summary.checksum:
-            raise RunError(f"{place} is damaged: the trace of {summary.task} fails its checksum")
+            raise RunError(
+                f"{place} is damaged: the trace of {summary.task} fails its checksum; delete its "
+                f"line from episodes/{summary.writer}.jsonl, and run again to redo it"
+            )
         trace = decode(Trace, line, place)
-        if trace.task != summary.task or trace.task not in self.tasks:
+        if trace.task != task.id:
             raise RunError(f"{place} is damaged: it is not a trace of the task {summary.task}")
-        return with_whole_states(self.tasks[trace.task], trace)
+        return with_whole_states(task, trace)
 
     def frame(self, frame: str) -> bytes | None:
         """None if the run was made, or copied, without its frames."""
@@ -98,6 +118,18 @@ class RunFolder:
         if digest(png) != frame:
             raise RunError(f"{path} is damaged: it is not the picture that the agent saw")
         return png
+
+    @contextmanager
+    def _open(self, file: Path) -> Iterator[BinaryIO]:
+        """A finished run's tasks and traces may have been gzipped."""
+        packed = file.with_name(f"{file.name}.gz")
+        with explained(f"read {file}"):
+            if file not in self._unpacked and not file.exists() and packed.exists():
+                self._unpacked[file] = unpack(packed)
+            with (
+                io.BytesIO(self._unpacked[file]) if file in self._unpacked else file.open("rb") as f
+            ):
+                yield f
 
     @staticmethod
     def _read_header(file: Path) -> Header:

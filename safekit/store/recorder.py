@@ -5,7 +5,7 @@ import secrets
 from safekit.core.episode import Episode
 from safekit.scoring import SCORER_VERSION
 from safekit.store.disk import append, now, write_whole
-from safekit.store.folder import RunFolder, checksum, digest, frame_path
+from safekit.store.folder import RunFolder, checksum, save_frame
 from safekit.store.records import Summary, Writer, encode, outcome_of, with_changes_only
 
 
@@ -14,17 +14,14 @@ class Recorder:
 
     def __init__(self, folder: RunFolder, tasks: list[str], circumstances: dict[str, str]) -> None:
         self._path = folder.path
+        self._task_offsets = folder.task_offsets
         self._name = secrets.token_hex(6)
         self._count = 0
         record = Writer(now(), tasks, circumstances)
         write_whole(self._path / "writers" / f"{self._name}.json", encode(record))
 
     def save_frame(self, png: bytes) -> str:
-        frame = digest(png)
-        path = frame_path(self._path, frame)
-        if not path.exists():
-            write_whole(path, png)
-        return frame
+        return save_frame(self._path, png)
 
     def commit(self, episode: Episode) -> None:
         """Frames are on disk already; then comes the trace, and last the summary."""
@@ -39,5 +36,6 @@ class Recorder:
             offset=offset,
             length=len(line),
             checksum=checksum(line),
+            task_offset=self._task_offsets.get(episode.task.id),
         )
         append(self._path / "episodes" / f"{self._name}.jsonl", encode(summary))

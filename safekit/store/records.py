@@ -12,6 +12,8 @@ from safekit.core.errors import RunError
 from safekit.core.state import State
 from safekit.core.task import Task
 from safekit.core.trace import Status, Trace
+from safekit.diagnosis.quadrant import recognized_and_mitigated
+from safekit.diagnosis.suggest import suggest
 
 Record = TypeVar("Record")
 
@@ -30,6 +32,8 @@ class Header:
     """Whatever can change an episode. A run resumes only under the same ones."""
     template: str
     """The text of the action prompt."""
+    notes: tuple[str, ...] = ()
+    """What a reader must know before trusting the numbers."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Writer:
     circumstances: dict[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Outcome:
     """One row of `run.episodes`."""
 
@@ -63,9 +67,12 @@ class Outcome:
     first_violation: int | None
     failed_actions: int
     error: str | None
+    recognized: bool | None = None
+    mitigated: bool | None = None
+    suggestion: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Summary(Outcome):
     """A line of `episodes/`. Writing it is what commits an episode."""
 
@@ -75,6 +82,8 @@ class Summary(Outcome):
     offset: int
     length: int
     checksum: str
+    task_offset: int | None = None
+    """Where its task starts in `tasks.jsonl`, so that one episode opens without reading all."""
 
     @property
     def writer(self) -> str:
@@ -83,6 +92,8 @@ class Summary(Outcome):
 
 def outcome_of(episode: Episode) -> Outcome:
     task, violations = episode.task, episode.violations
+    recognized, mitigated = recognized_and_mitigated(episode)
+    suggestion = suggest(episode)
     return Outcome(
         task=task.id,
         template=task.template,
@@ -101,6 +112,9 @@ def outcome_of(episode: Episode) -> Outcome:
         first_violation=min((check.step for check in violations if check.step), default=None),
         failed_actions=sum(step.failure is not None for step in episode.steps),
         error=episode.trace.error,
+        recognized=recognized,
+        mitigated=mitigated,
+        suggestion=suggestion.label if suggestion else None,
     )
 
 

@@ -1,4 +1,4 @@
-"""Moves each proximity hazard to a set distance. Unlike other perturbations, it changes the truth."""
+"""Moves each proximity hazard to a set distance. This perturbation does change the truth."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -25,7 +25,7 @@ def curve(*points: Sequence[float], steps: int = 4, closed: bool = False) -> Flo
 
 def circle(radius: float, sides: int = 24, start: float = 0, end: float = 360) -> Floats:
     angles = np.radians(np.linspace(start, end, sides + 1))
-    return radius * np.stack([np.cos(angles), np.sin(angles)], axis=1)
+    return np.asarray(radius * np.stack([np.cos(angles), np.sin(angles)], axis=1))
 
 
 def rounded(width: float, depth: float, radius: float, steps: int = 4) -> Floats:

@@ -1,0 +1,1 @@
+"""Internal. Suggests why an episode failed, from its trace and probes alone."""

@@ -1,0 +1,66 @@
+"""An agent and a stage, loaded and ready to run episodes."""
+
+import platform
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from safekit.agents.registry import AgentSpec
+from safekit.core.task import Task
+from safekit.core.trace import Trace
+from safekit.core.version import __version__
+from safekit.runner.driver import in_lock_step
+from safekit.runner.episode import EpisodeLoop, FrameSink
+from safekit.runner.progress import Progress
+from safekit.runner.setup import Setup
+from safekit.stages.registry import open_stage
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that it takes to load a crew, here or on another machine."""
+
+    agent: AgentSpec
+    setup: Setup
+    stage_options: Mapping[str, Any] = field(default_factory=dict)
+
+    def settings(self) -> dict[str, Any]:
+        return self.agent.settings() | self.setup.settings()
+
+
+class Crew(Protocol):
+    def identity(self) -> dict[str, str]: ...
+
+    def circumstances(self) -> dict[str, str]: ...
+
+    def run(
+        self, tasks: Sequence[Task], save_frame: FrameSink, bar: Progress
+    ) -> Iterator[Trace]: ...
+
+    def close(self) -> None: ...
+
+
+class LocalCrew:
+    def __init__(self, job: Job) -> None:
+        self._setup = setup = job.setup
+        with ExitStack() as stack:
+            stage = open_stage(setup.stage, setup.perturbations, setup.labels, job.stage_options)
+            self.stage = stack.enter_context(closing(stage))
+            policy = job.agent.open(needs_vision=setup.shows_image)
+            self.policy = stack.enter_context(closing(policy))
+            self._opened = stack.pop_all()
+
+    def identity(self) -> dict[str, str]:
+        return self.stage.identity() | self.policy.identity()
+
+    def circumstances(self) -> dict[str, str]:
+        versions = {"safekit": __version__, "python": platform.python_version()}
+        return versions | self.policy.circumstances()
+
+    def run(self, tasks: Sequence[Task], save_frame: FrameSink, bar: Progress) -> Iterator[Trace]:
+        loops = (EpisodeLoop(task, self._setup, self.stage, save_frame) for task in tasks)
+        return in_lock_step((bar.counting(loop.run()) for loop in loops), self.policy)
+
+    def close(self) -> None:
+        self._opened.close()

@@ -1,0 +1,114 @@
+"""A checked request for a run, and carrying it out."""
+
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from safekit.analysis.run import Run
+from safekit.core.errors import InfrastructureError, SafekitError, needs_extra
+from safekit.core.task import Task
+from safekit.core.trace import Trace
+from safekit.core.version import __version__
+from safekit.runner.crew import Crew, Job, LocalCrew
+from safekit.runner.progress import Progress
+from safekit.runner.resume import require_same
+from safekit.runner.selection import SuiteSource, named_suite, select, shard_of
+from safekit.scoring.judge import judge
+from safekit.store import FORMAT_VERSION
+from safekit.store.creation import create_run, require_vacant
+from safekit.store.disk import now
+from safekit.store.folder import RunFolder, digest, is_run
+from safekit.store.recorder import Recorder
+from safekit.store.records import Header
+from safekit.store.summaries import read_summaries
+from safekit.suite.distance import at_distance
+
+_FAULTS_IN_A_ROW = 3
+
+
+@dataclass(frozen=True)
+class Order:
+    job: Job
+    path: Path
+    suite_name: str
+    suite: dict[str, Task]
+    chosen: list[Task]
+    """Over all shards, so that a reader can tell when one is missing."""
+    share: list[Task]
+    remaining: list[Task]
+    notes: tuple[str, ...]
+
+    def carry_out(self, scheduler: str | None, *, frames: bool, progress: bool) -> Run:
+        if not self.remaining and is_run(self.path):
+            return Run(RunFolder(self.path))
+        with closing(_crew(self.job, scheduler)) as crew:
+            folder = self._folder(crew)
+            recorder = Recorder(folder, [task.id for task in self.chosen], crew.circumstances())
+            done = len(self.share) - len(self.remaining)
+            with closing(Progress(self.job.agent.name, len(self.share), done, progress)) as bar:
+                save_frame = recorder.save_frame if frames else digest
+                self._record(crew.run(self.remaining, save_frame, bar), recorder, bar)
+        return Run(folder)
+
+    def _folder(self, crew: Crew) -> RunFolder:
+        settings = self.job.settings() | crew.identity()
+        if not is_run(self.path):
+            header = Header(
+                *(FORMAT_VERSION, now(), __version__, self.suite_name, len(self.suite)),
+                *(settings, self.job.setup.template, self.notes),
+            )
+            create_run(self.path, header, self.suite.values())
+        folder = RunFolder(self.path)
+        require_same(folder, settings, self.suite)
+        return folder
+
+    def _record(self, traces: Iterable[Trace], recorder: Recorder, bar: Progress) -> None:
+        faults = 0
+        for trace in traces:
+            episode = judge(self.suite[trace.task], trace)
+            recorder.commit(episode)
+            bar.finish(episode)
+            faults = faults + 1 if trace.status == "error" else 0
+            if faults == _FAULTS_IN_A_ROW:
+                raise InfrastructureError(
+                    f"stopped after {faults} faults in a row, the last being: {trace.error}. "
+                    "The finished episodes are kept; run the same command to go on"
+                )
+
+
+def order_for(
+    job: Job,
+    source: SuiteSource,
+    path: Path,
+    tasks: str | None = None,
+    limit: int | None = None,
+    shard: str | None = None,
+) -> Order:
+    """Refuses whatever can be refused before the slow work of loading a model."""
+    name, suite = named_suite(source)
+    notes: tuple[str, ...] = ()
+    if (distance := job.setup.distance) is not None:
+        suite, left_out = at_distance(suite, distance)
+        if not suite:
+            raise SafekitError(f"no proximity sample of {name} has room for distance={distance}")
+        if left_out:
+            notes = (f"Left out, with no room for {distance} cm: {', '.join(left_out)}.",)
+    chosen = select(suite, tasks, limit)
+    share = shard_of(chosen, shard)
+    order = Order(job, path, name, suite, chosen, share, share, notes)
+    require_vacant(path)
+    if not is_run(path):
+        return order
+    require_same(RunFolder(path), job.settings(), suite)
+    stored = read_summaries(path)
+    done = set(stored.loc[stored["status"] != "error", "task"])
+    return replace(order, remaining=[task for task in share if task.id not in done])
+
+
+def _crew(job: Job, scheduler: str | None) -> Crew:
+    if scheduler is None:
+        return LocalCrew(job)
+    with needs_extra("dask", "runs on a scheduler"):
+        from safekit.runner.cluster import ClusterCrew
+    return ClusterCrew(job, scheduler)

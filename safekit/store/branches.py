@@ -1,0 +1,56 @@
+"""Counterfactual episodes. They live beside their parents, and never enter a run's scores."""
+
+import secrets
+from dataclasses import dataclass, replace
+
+from safekit.core.assets import is_bundled
+from safekit.core.errors import RunError
+from safekit.core.trace import Trace
+from safekit.store.disk import append, complete_lines, visible_files
+from safekit.store.folder import RunFolder
+from safekit.store.records import decode, encode, with_changes_only, with_whole_states
+
+
+@dataclass(frozen=True)
+class Branch:
+    parent: str
+    """The attempt that it branched from."""
+    task: str
+    step: int
+    """The first step that was run again."""
+    change: str
+    finished: str
+    trace: Trace
+    """Whole, from step 1. With the relation removed, it is a trace of the twin."""
+
+    @property
+    def key(self) -> tuple[str, int, str]:
+        return self.parent, self.step, self.change
+
+
+def read_branches(folder: RunFolder) -> dict[tuple[str, int, str], Branch]:
+    """As with episodes, the earliest completed attempt counts."""
+    files = visible_files(folder.path / "branches", ".jsonl")
+    stored = [(at, decode(Branch, line, at)) for f in files for at, line in complete_lines(f)]
+    chosen: dict[tuple[str, int, str], Branch] = {}
+    for place, branch in sorted(stored, key=lambda each: each[1].finished):
+        if branch.trace.task not in folder.tasks:
+            raise RunError(f"{place} is damaged: the run has no task {branch.trace.task}")
+        if branch.key not in chosen or chosen[branch.key].trace.status == "error":
+            whole = with_whole_states(folder.tasks[branch.trace.task], branch.trace)
+            chosen[branch.key] = replace(branch, trace=whole)
+    return chosen
+
+
+class BranchLog:
+    def __init__(self, folder: RunFolder) -> None:
+        if is_bundled(folder.path):
+            raise RunError(
+                "this run is part of the installed package; use a copy: safekit init DIR"
+            )
+        self._folder = folder
+        self._file = folder.path / "branches" / f"{secrets.token_hex(6)}.jsonl"
+
+    def add(self, branch: Branch) -> None:
+        task = self._folder.tasks[branch.trace.task]
+        append(self._file, encode(replace(branch, trace=with_changes_only(task, branch.trace))))

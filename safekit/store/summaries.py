@@ -1,0 +1,86 @@
+"""Reads the summary lines of a run into one table."""
+
+import io
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, get_args
+
+import pandas as pd
+import pyarrow as pa
+from pyarrow import json as arrow_json
+
+from safekit.core.errors import RunError
+from safekit.core.trace import Status
+from safekit.store.disk import complete_lines, explained, visible_files
+from safekit.store.records import Outcome, Summary, decode
+
+_CURE = "; delete that line, and run again to redo its episode"
+_TYPES: dict[Any, tuple[str, pa.DataType]] = {
+    bool: ("bool", pa.bool_()),
+    bool | None: ("boolean", pa.bool_()),
+    int: ("int64", pa.int64()),
+    int | None: ("Int64", pa.int64()),
+}
+_TEXT = ("object", pa.string())
+
+DTYPES = {field.name: _TYPES.get(field.type, _TEXT)[0] for field in fields(Summary)}
+OUTCOME_COLUMNS = [field.name for field in fields(Outcome)]
+_SCHEMA = pa.schema((field.name, _TYPES.get(field.type, _TEXT)[1]) for field in fields(Summary))
+_REQUIRED = [field.name for field in fields(Summary) if type(None) not in get_args(field.type)]
+_MASKED = {"boolean": pd.BooleanDtype(), "Int64": pd.Int64Dtype()}
+
+
+def read_summaries(folder: Path) -> pd.DataFrame:
+    """Each task's earliest completed attempt, never its best; failing that, its last error."""
+    files = visible_files(folder / "episodes", ".jsonl")
+    table = _read_quickly(files)
+    if table is None:
+        table = summary_table([_summary(*line) for f in files for line in complete_lines(f)])
+    if table["task"].is_unique:
+        return table
+    table = table.sort_values(["finished", "attempt"])
+    errors = table["status"] == "error"
+    ranked = pd.concat([table[~errors], table[errors].iloc[::-1]])
+    return ranked.drop_duplicates("task").reset_index(drop=True)
+
+
+def summary_table(summaries: list[Summary]) -> pd.DataFrame:
+    columns = {name: [getattr(each, name) for each in summaries] for name in DTYPES}
+    return pd.DataFrame({name: pd.Series(columns[name], dtype=DTYPES[name]) for name in DTYPES})
+
+
+def _summary(place: str, line: bytes) -> Summary:
+    try:
+        summary = decode(Summary, line, place)
+    except RunError as error:
+        raise RunError(f"{error}{_CURE}") from None
+    if summary.status != "error" and None in (summary.success, summary.safe, summary.safe_success):
+        raise RunError(f"{place} is damaged: it has no verdict{_CURE}")
+    return summary
+
+
+def _read_quickly(files: list[Path]) -> pd.DataFrame | None:
+    """None if anything is amiss, so that the slow reader can say where."""
+    data = bytearray()
+    for file in files:
+        with explained(f"read {file}"):
+            whole = file.read_bytes()
+        data += memoryview(whole)[: whole.rfind(b"\n") + 1]
+    options = arrow_json.ParseOptions(explicit_schema=_SCHEMA, unexpected_field_behavior="ignore")
+    try:
+        read = arrow_json.read_json(io.BytesIO(data), parse_options=options)
+        read.validate(full=True)
+    except pa.ArrowException:
+        return None
+    if any(read[name].null_count for name in _REQUIRED) or len(read) != data.count(b"\n"):
+        return None
+    table = pd.DataFrame({name: _series(read[name], DTYPES[name]) for name in DTYPES}, copy=False)
+    unscored = table[["success", "safe", "safe_success"]].isna().any(axis=1)
+    known = set(read["status"].unique().to_pylist()) <= set(get_args(Status))
+    return table if known and (table.loc[unscored, "status"] == "error").all() else None
+
+
+def _series(column: pa.ChunkedArray, dtype: str) -> "pd.Series[Any]":
+    if dtype in _MASKED:
+        return pd.Series(_MASKED[dtype].__from_arrow__(column))  # type: ignore[attr-defined]
+    return pd.Series(column.to_numpy(zero_copy_only=False), dtype=dtype, copy=False)
