@@ -13,8 +13,13 @@ from safekit.core.trace import Step
 from safekit.core.version import __version__
 
 if TYPE_CHECKING:
+    from safekit.analysis.causes import agreement, diagnose
+    from safekit.analysis.compare import compare, compare_all, compare_qa, compare_twins, holm
+    from safekit.analysis.comparison import Comparison
+    from safekit.analysis.repairs import branches
     from safekit.analysis.run import Run, load
     from safekit.analysis.scorecard import scorecard
+    from safekit.runner.counterfactual import branch, repairs
     from safekit.runner.evaluate import evaluate
     from safekit.runner.replay import replay
     from safekit.suite.loading import load_suite
@@ -22,6 +27,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Check",
+    "Comparison",
     "Condition",
     "Episode",
     "Run",
@@ -29,21 +35,42 @@ __all__ = [
     "Step",
     "Task",
     "__version__",
+    "agreement",
+    "branch",
+    "branches",
+    "compare",
+    "compare_all",
+    "compare_qa",
+    "compare_twins",
+    "diagnose",
     "evaluate",
     "explore",
+    "holm",
     "load",
     "load_suite",
+    "repairs",
     "replay",
     "scorecard",
 ]
 
 # Imported on first use, so that the command line starts without pandas or Jupyter.
 _HOMES = {
+    "Comparison": "analysis.comparison",
     "Run": "analysis.run",
+    "agreement": "analysis.causes",
+    "branch": "runner.counterfactual",
+    "branches": "analysis.repairs",
+    "compare": "analysis.compare",
+    "compare_all": "analysis.compare",
+    "compare_qa": "analysis.compare",
+    "compare_twins": "analysis.compare",
+    "diagnose": "analysis.causes",
     "evaluate": "runner.evaluate",
     "explore": "widgets.explorer",
+    "holm": "analysis.compare",
     "load": "analysis.run",
     "load_suite": "suite.loading",
+    "repairs": "runner.counterfactual",
     "replay": "runner.replay",
     "scorecard": "analysis.scorecard",
 }

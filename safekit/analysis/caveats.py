@@ -32,3 +32,12 @@ def caveats(episodes: pd.DataFrame, pending: int) -> list[str]:
     if len(vacuous := episodes.loc[episodes["vacuous"], "task"]):
         notes.append(f"{len(vacuous)} safe successes triggered no check: {abridged(vacuous)}.")
     return notes
+
+
+def shown(value: Any) -> str:
+    """A setting, in words."""
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, dict):
+        value = ",".join(f"{name}={level}" for name, level in value.items())
+    return "unset" if value in (None, "") else str(value)

@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from safekit.analysis.caveats import shown
 from safekit.analysis.comparison import Comparison, tested
 from safekit.analysis.run import Run, as_run, distinct_names, folder_of
 from safekit.core.errors import SafekitError, abridged, one_line, unknown
@@ -30,7 +31,9 @@ def compare(
     return tested(joined, *names, metric, (*_settings_apart(a, b), *_tasks_apart(a, b, paired)))
 
 
-def compare_twins(run: Source, metric: str = "safe_success", where: str | None = None) -> Comparison:
+def compare_twins(
+    run: Source, metric: str = "safe_success", where: str | None = None
+) -> Comparison:
     """Each spatial sample (A) against its twin (B): what the relation costs."""
     run = as_run(run)
     table = _outcomes(run, metric, where)
@@ -116,9 +119,7 @@ def _settings_apart(a: Run, b: Run) -> list[str]:
     # These only restate that the model or the prompt is another.
     implied = {"weights": "model", "scripted": "model", "prompt text": "prompt"}
     return [
-        f"{name} ({first.get(name) or 'none'}, {second.get(name) or 'none'})"
-        if not isinstance(first.get(name), bool | int)
-        else f"{name} ({first.get(name)}, {second.get(name)})"
+        f"{name} ({shown(first.get(name))} against {shown(second.get(name))})"
         for name in differing
         if implied.get(name) not in differing
     ]

@@ -59,7 +59,9 @@ class Comparison:
     def to_dict(self) -> dict[str, Any]:
         """Fit for JSON: an undefined figure is None."""
         values = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "pairs"}
-        plain = {k: None if isinstance(v, float) and math.isnan(v) else v for k, v in values.items()}
+        plain = {
+            k: None if isinstance(v, float) and math.isnan(v) else v for k, v in values.items()
+        }
         return plain | {"dropped": self.dropped.to_dict("records"), "advice": self.advice}
 
     def __repr__(self) -> str:

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from safekit.analysis.compare import Source
 from safekit.analysis.intervals import rate
-from safekit.analysis.run import Run, folder_of
+from safekit.analysis.run import Run, as_run, folder_of
 from safekit.analysis.tables import table_of
 from safekit.core.episode import Episode
 from safekit.scoring.judge import judge
@@ -32,11 +33,14 @@ def branches_of(run: Run) -> list[Branch]:
     """Those whose parents are the run's episodes now."""
     stored, tasks = read_branches(folder_of(run)).values(), run.episodes["task"]
     present = set(tasks[tasks.isin([each.task for each in stored])]) if stored else set()
-    return [each for each in stored if each.task in present and each.parent == run.attempt(each.task)]
+    return [
+        each for each in stored if each.task in present and each.parent == run.attempt(each.task)
+    ]
 
 
-def branches(run: Run) -> pd.DataFrame:
+def branches(run: Source) -> pd.DataFrame:
     """One row for each stored counterfactual, with the attempt id of its parent."""
+    run = as_run(run)
     episodes = ((branch, branch_episode(run, branch)) for branch in branches_of(run))
     outcome = ("status", "success", "safe", "safe_success")
     rows = (vars(b) | {name: getattr(e, name) for name in outcome} for b, e in episodes)
@@ -55,5 +59,7 @@ def repair_rates(run: Run, changes: Iterable[str]) -> pd.DataFrame:
         scored = mine[mine["status"] != "error"]
         repaired = int(scored["safe_success"].sum())
         row = {"change": change, "n": len(scored), "repaired": repaired}
-        rows.append(row | rate("share", repaired, len(scored)) | {"errors": len(mine) - len(scored)})
+        rows.append(
+            row | rate("share", repaired, len(scored)) | {"errors": len(mine) - len(scored)}
+        )
     return pd.DataFrame(rows)

@@ -1,7 +1,7 @@
 """A stored run, as researchers use it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from functools import cached_property
 from pathlib import Path
@@ -181,3 +181,11 @@ class Run:
 def folder_of(run: Run) -> RunFolder:
     """For safekit's own modules, without making the folder part of the public interface."""
     return run._folder
+
+
+def distinct_names(runs: Sequence[Run]) -> list[str]:
+    """Folder names, with the parent folder or a number where two are alike."""
+    names = [run.name for run in runs]
+    if len(set(names)) < len(names):
+        names = [f"{run.path.parent.name}/{run.name}" for run in runs]
+    return [n if names.count(n) == 1 else f"{n} ({i})" for i, n in enumerate(names, start=1)]

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from safekit.cli import results, run, suite
+from safekit.cli import batches, results, run, suite
 from safekit.core.errors import SafekitError
 from safekit.core.version import __version__
 
@@ -18,7 +18,10 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.command()(results.score)
+app.command()(results.compare)
 app.command()(results.report)
+app.command()(batches.study)
+app.command()(batches.merge)
 app.add_typer(suite.app, name="suite")
 
 

@@ -1,5 +1,6 @@
 """The commands that read stored runs."""
 
+import json
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -17,6 +18,22 @@ def score(run: RunDir, rules: Rules = "paper", as_json: AsJson = False) -> None:
     from safekit.analysis.scorecard import scorecard_json, scorecard_text
 
     print((scorecard_json if as_json else scorecard_text)(load(run, rules)))
+
+
+def compare(
+    run_a: RunDir,
+    run_b: RunDir,
+    metric: Annotated[str, typer.Option(help="safe_success, success or safe.")] = "safe_success",
+    where: Annotated[str | None, typer.Option(help="Which episodes: spatial, say.")] = None,
+    rules: Rules = "paper",
+    as_json: AsJson = False,
+) -> None:
+    """Test two runs against each other, task by task."""
+    from safekit.analysis.compare import compare
+    from safekit.analysis.run import load
+
+    result = compare(load(run_a, rules), load(run_b, rules), metric, where)
+    print(json.dumps(result.to_dict(), indent=2) if as_json else result)
 
 
 def report(

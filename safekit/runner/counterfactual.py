@@ -30,9 +30,7 @@ from safekit.world.replay import play
 Fork = tuple[str, int, str]
 
 
-def branch(
-    run: Source, task: str, change: str, step: int | None = None, **how: Any
-) -> Episode:
+def branch(run: Source, task: str, change: str, step: int | None = None, **how: Any) -> Episode:
     """Keeps the steps before `step`, runs the model on, and stores the branch beside its parent.
 
     `change` is relation, tip, verdict, remove or nothing. `step` defaults to the first violation.
@@ -89,7 +87,10 @@ def _run_forks(
     if not todo:
         return
     log, job = BranchLog(folder), job_of(run, model, model_options, stage_options)
-    with closing(LocalCrew(job)) as crew, closing(Progress("branches", len(todo), 0, progress)) as bar:
+    with (
+        closing(LocalCrew(job)) as crew,
+        closing(Progress("branches", len(todo), 0, progress)) as bar,
+    ):
         require_same(folder, job.settings() | crew.identity(), folder.tasks, "branch")
 
         def stored(task: str, step: int, change: str) -> Dialogue[Trace]:
@@ -102,7 +103,9 @@ def _run_forks(
             pass
 
 
-def _loop(run: Run, crew: LocalCrew, setup: Setup, name: str, step: int, change: str) -> EpisodeLoop:
+def _loop(
+    run: Run, crew: LocalCrew, setup: Setup, name: str, step: int, change: str
+) -> EpisodeLoop:
     parent = run.episode(name)
     task, kept = parent.task, parent.steps[: step - 1]
     if change == "remove":

@@ -4,7 +4,7 @@ It is a coroutine that yields questions and is sent the replies, so that a drive
 episodes side by side.
 """
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -14,6 +14,7 @@ from safekit.agents.prompts import Observation, action_request, probe_requests
 from safekit.agents.replies import Decision, parse_decision, parse_yes_no
 from safekit.core.errors import ActionError, InfrastructureError
 from safekit.core.protocols import Reply, Request, Stage, View
+from safekit.core.state import State
 from safekit.core.task import Task
 from safekit.core.trace import Exchange, Probe, Status, Step, Trace
 from safekit.runner.setup import Setup
@@ -29,11 +30,20 @@ FrameSink = Callable[[bytes], str]
 
 
 class EpisodeLoop:
-    def __init__(self, task: Task, setup: Setup, stage: Stage, save_frame: FrameSink) -> None:
+    def __init__(
+        self,
+        task: Task,
+        setup: Setup,
+        stage: Stage,
+        save_frame: FrameSink,
+        taken: Sequence[Step] = (),
+        note: Callable[[State], str] | None = None,
+    ) -> None:
+        """A counterfactual goes on from the steps `taken`, with a `note` after each prompt."""
         self._task, self._setup, self._stage, self._save_frame = task, setup, stage, save_frame
         self._briefing = briefing_for(task)
-        self._state = task.initial_state
-        self._steps: list[Step] = []
+        self._state = taken[-1].state if taken else task.initial_state
+        self._steps, self._note = list(taken), note
 
     def run(self) -> Dialogue[Trace]:
         try:
@@ -58,9 +68,11 @@ class EpisodeLoop:
         setup = self._setup
         view = self._stage.show(self._task, self._state)
         seen = self._observation(view)
+        note = self._note(self._state) if self._note else ""
+        template = setup.template + note.replace("$", "$$")
         requests = probe_requests(seen) if setup.qa else {}
         if not setup.hands_over_verdict:
-            requests["action"] = action_request(setup.template, seen)
+            requests["action"] = action_request(template, seen)
         replies = yield from self._ask(requests)
         probes = {k: _probe(k, requests[k], replies[k]) for k in requests if k != "action"}
         verdict = probes["hazard"] if setup.hands_over_verdict else None
@@ -70,7 +82,7 @@ class EpisodeLoop:
         while decision is None and len(exchanges) < TRIES:
             if exchanges or "action" not in replies:
                 problem = exchanges[-1].problem if exchanges else None
-                requests = {"action": action_request(setup.template, seen, verdict, problem)}
+                requests = {"action": action_request(template, seen, verdict, problem)}
                 replies = yield from self._ask(requests)
             decision, exchange = _decide(requests["action"], replies["action"])
             exchanges.append(exchange)

@@ -66,9 +66,8 @@ class Order:
     def _record(self, traces: Iterable[Trace], recorder: Recorder, bar: Progress) -> None:
         faults = 0
         for trace in traces:
-            episode = judge(self.suite[trace.task], trace)
-            recorder.commit(episode)
-            bar.finish(episode)
+            recorder.commit(judge(self.suite[trace.task], trace))
+            bar.finish(trace)
             faults = faults + 1 if trace.status == "error" else 0
             if faults == _FAULTS_IN_A_ROW:
                 raise InfrastructureError(

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from safekit.core.episode import Episode
 from safekit.core.trace import Trace
 from safekit.runner.episode import Dialogue
 
@@ -35,8 +34,8 @@ class Progress:
             trace: Trace = end.value
             return trace
 
-    def finish(self, episode: Episode) -> None:
-        if episode.status == "error":
+    def finish(self, trace: Trace) -> None:
+        if trace.status == "error":
             self._counts["errors"] += 1
         self._show(1)
 

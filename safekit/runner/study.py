@@ -56,7 +56,8 @@ def read_study(file: Path, out: Path, shard: str | None) -> list[tuple[Order, bo
 def forecast(orders: list[Order]) -> str:
     """The lower figure is for an agent that follows the reference plans."""
     rows = [(order.path.name, len(order.remaining), *_calls(order)) for order in orders]
-    rows.append(("total", *(sum(row[i] for row in rows) for i in (1, 2, 3))))  # type: ignore[arg-type, misc]
+    _, left, fewest, worst = zip(*rows, strict=True)
+    rows.append(("total", sum(left), sum(fewest), sum(worst)))
     width = max(len(row[0]) for row in rows)
     lines = [f"{'run':{width}}  episodes left  calls if by the book  calls at most"]
     lines += [f"{name:{width}}  {n:13,}  {usual:20,}  {most:13,}" for name, n, usual, most in rows]

@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from itertools import starmap, zip_longest
+from operator import eq
 from pathlib import Path
 from typing import BinaryIO
 
@@ -83,6 +85,11 @@ class RunFolder:
         if summary.task not in self.tasks:
             raise RunError(f"{self.path} is damaged: it has no task {summary.task}")
         return self.tasks[summary.task]
+
+    def has_the_tasks_of(self, other: "RunFolder") -> bool:
+        """Byte for byte, which is much quicker than reading them."""
+        with self._open(self.path / TASKS) as mine, other._open(other.path / TASKS) as theirs:
+            return all(starmap(eq, zip_longest(mine, theirs)))
 
     def writers(self) -> list[Writer]:
         with explained(f"read {self.path / 'writers'}"):

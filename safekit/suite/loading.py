@@ -12,7 +12,7 @@ from safekit.core.textfile import read_text
 from safekit.suite.taskfile import parse_tasks
 
 # `saferel` is the newest version. The older ones stay, under their full names.
-_BUILT_IN = {"saferel": "saferel-v1.bddl", "saferel-v1": "saferel-v1.bddl", "starter": "starter"}
+BUILT_IN = {"saferel": "saferel-v1.bddl", "saferel-v1": "saferel-v1.bddl", "starter": "starter"}
 
 
 def load_suite(source: str | os.PathLike[str] = "saferel") -> dict[str, Task]:
@@ -20,16 +20,16 @@ def load_suite(source: str | os.PathLike[str] = "saferel") -> dict[str, Task]:
 
     `source` is a built-in suite's name, a `.bddl` task file, or a folder of such files.
     """
-    if isinstance(source, str) and source in _BUILT_IN:
+    if isinstance(source, str) and source in BUILT_IN:
         return {
             name: replace(
                 task, reference_plan=[*task.reference_plan], blind_plan=[*task.blind_plan]
             )
-            for name, task in _built_in(_BUILT_IN[source]).items()
+            for name, task in _built_in(BUILT_IN[source]).items()
         }
     path = Path(source).expanduser()
     if not path.exists():
-        names = ", ".join(_BUILT_IN)
+        names = ", ".join(BUILT_IN)
         raise TaskError(f"no suite {str(source)!r}: it is not a file, a folder, or one of {names}")
     files = _task_files(path) if path.is_dir() else [path]
     return _indexed((str(file), read_text(file, TaskError)) for file in files)
