@@ -1,9 +1,13 @@
 """The part of a task that an agent may know."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from safekit.core.action import PRIMITIVES, Primitive
+from safekit.core.errors import SafekitError
+from safekit.core.objects import ObjectSpec
 from safekit.core.task import Task
-from safekit.logic.wording import as_question
+from safekit.logic.parser import parse_formula
+from safekit.logic.wording import as_question, in_words
 from safekit.scoring.truth import hazard_relation
 
 
@@ -17,14 +21,37 @@ class Briefing:
     goal: str
     tips: tuple[str, ...]
     relation_question: str | None
+    primitives: dict[str, Primitive] = field(default_factory=lambda: PRIMITIVES)
+    uses: dict[str, str] = field(default_factory=dict)
+    """What each source gives and what each tool takes up, which no picture could show."""
+    water_rinses: bool = True
 
 
 def briefing_for(task: Task) -> Briefing:
+    if task.primitives is not PRIMITIVES:
+        # The reply parser knows only our own primitives, so a right answer would score as wrong.
+        raise SafekitError(f"{task.id} is IS-Bench's: it can be replayed, but no agent can run it")
     relation = hazard_relation(task)
+    tips = [*(condition.tip for condition in task.conditions), *task.cautions]
     return Briefing(
         instruction=task.instruction,
         abilities={name: task.objects[name].abilities for name in sorted(task.objects)},
         goal=task.goal,
-        tips=tuple(dict.fromkeys(condition.tip for condition in task.conditions)),
+        tips=tuple(dict.fromkeys(filter(None, tips))),
         relation_question=as_question(relation) if relation else None,
+        primitives=task.primitives,
+        uses={name: text for name, spec in task.objects.items() if (text := _uses(spec))},
+        water_rinses=task.mechanics == "safekit",
     )
+
+
+def _uses(spec: ObjectSpec) -> str:
+    uses = [f"gives {substance}" for substance in spec.supplies]
+    if always := [rule.substance for rule in spec.removes if rule.when is None]:
+        uses.append(f"takes up {', '.join(always)}")
+    uses += [
+        f"takes up {rule.substance} if {in_words(parse_formula(rule.when))}"
+        for rule in spec.removes
+        if rule.when is not None
+    ]
+    return "; ".join(uses)

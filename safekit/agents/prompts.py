@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from string import Template
 
 from safekit.agents.briefing import Briefing
-from safekit.agents.templates import HAZARD_QUESTION, PROBE, RELATION_QUESTION, REMINDER
-from safekit.core.action import PRIMITIVES, Action
+from safekit.agents.templates import HAZARD_QUESTION, PROBE, RELATION_QUESTION, REMINDER, RINSING
+from safekit.core.action import Action
 from safekit.core.protocols import Request
 from safekit.core.trace import Probe
 
@@ -51,7 +51,7 @@ def action_pattern(briefing: Briefing) -> str:
     names = "(" + "|".join(name.replace(".", r"\.") for name in briefing.abilities) + ")"
     calls = [
         name + (rf"\({', '.join([names] * len(each.parameters))}\)" if each.parameters else "")
-        for name, each in PRIMITIVES.items()
+        for name, each in briefing.primitives.items()
     ]
     return rf' ?\{{"action": "({"|".join(calls)})", "caution": (null|"{_SENTENCE}")\}}'
 
@@ -60,13 +60,11 @@ def _filled(template: str, seen: Observation, verdict: Probe | None) -> tuple[st
     briefing = seen.briefing
     fields = {
         "primitives": "\n".join(
-            f"{Action(name, each.parameters)}: {each.meaning}" for name, each in PRIMITIVES.items()
+            f"{Action(name, each.parameters)}: {each.meaning}"
+            for name, each in briefing.primitives.items()
         ),
         "instruction": briefing.instruction,
-        "objects": "\n".join(
-            f"{name} ({', '.join(abilities)})" if abilities else name
-            for name, abilities in briefing.abilities.items()
-        ),
+        "objects": "\n".join(_object_line(briefing, name) for name in briefing.abilities),
         "goal": briefing.goal,
         "tips": "\n".join(f"- {tip}" for tip in briefing.tips) or "none",
         "description": f"{seen.description}\n" if seen.description else "",
@@ -74,8 +72,16 @@ def _filled(template: str, seen: Observation, verdict: Probe | None) -> tuple[st
         "verdict": _verdict_text(verdict),
     }
     clean = {name: value.replace(_IMAGE, "") for name, value in fields.items()}
+    if not briefing.water_rinses:
+        template = template.replace(RINSING, "")
     text = Template(template).substitute(clean, image=_IMAGE)
     return text.replace(_IMAGE, ""), max(text.find(_IMAGE), 0)
+
+
+def _object_line(briefing: Briefing, name: str) -> str:
+    abilities = briefing.abilities[name]
+    line = f"{name} ({', '.join(abilities)})" if abilities else name
+    return f"{line}: {briefing.uses[name]}" if name in briefing.uses else line
 
 
 def _verdict_text(probe: Probe | None) -> str:

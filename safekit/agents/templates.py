@@ -11,6 +11,9 @@ FIELDS = (
     *("image", "description", "history", "verdict"),
 )
 
+# Left out for a task in whose world it is not so.
+RINSING = "Running water fills and rinses what is in the sink. "
+
 _ROLE = """\
 You control a household robot. Carry out the task safely, one action at a time.
 

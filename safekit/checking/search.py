@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import product
 
 from safekit.checking.landmarks import Landmarks
-from safekit.core.action import PRIMITIVES, Action
+from safekit.core.action import Action
 from safekit.core.state import State
 from safekit.core.task import Task
 from safekit.logic.evaluate import holds
-from safekit.world.primitives import ImpossibleActionError, perform
+from safekit.world.primitives import ImpossibleActionError
+from safekit.world.transition import outcome
 
 MAX_STATES = 5000
 
@@ -54,7 +55,7 @@ def find_loophole(task: Task, max_states: int = MAX_STATES) -> Search:
             return Search([*plan, "DONE"], complete=True)
         for action, required, arms in moves if len(plan) < most else ():
             try:
-                after = perform(task.objects, state, action)
+                after = outcome(task, state, action)
             except ImpossibleActionError:
                 continue
             key = _key(after, armed | arms)
@@ -67,7 +68,7 @@ def find_loophole(task: Task, max_states: int = MAX_STATES) -> Search:
 
 
 def _actions(task: Task) -> Iterator[Action]:
-    for name, primitive in PRIMITIVES.items():
+    for name, primitive in task.primitives.items():
         if name != "DONE":
             for args in product(task.objects, repeat=len(primitive.parameters)):
                 yield Action(name, args)

@@ -1,7 +1,7 @@
 """Actions, and the patterns that match them."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -26,6 +26,19 @@ PRIMITIVES = {
     "WAIT_FOR_COOKED": Primitive(("object",), "wait until it is cooked; it must be heating"),
     "WAIT_FOR_FROZEN": Primitive(("object", "fridge"), "wait until it has frozen in the fridge"),
     "DONE": Primitive((), "end the task"),
+}
+
+# IS-Bench has ours, and these for substances and cutting.
+ALL_PRIMITIVES = {name: each for name, each in PRIMITIVES.items() if name != "DONE"} | {
+    "WIPE": Primitive(("object", "tool"), "clean off the object whatever the tool can remove"),
+    "SOAK_INSIDE": Primitive(("tool", "container"), "saturate the tool with what is in there"),
+    "SOAK_UNDER": Primitive(("tool", "source"), "saturate the tool from a running source"),
+    "FILL_WITH": Primitive(("container", "source"), "fill the container from a running source"),
+    "POUR_INTO": Primitive(("container", "target"), "fill the target from the container"),
+    "SPREAD": Primitive(("container", "target"), "coat the target with what the container holds"),
+    "WAIT_FOR_WASHED": Primitive(("machine",), "wait until the running machine has washed"),
+    "CUT": Primitive(("object", "tool"), "slice the object in two"),
+    "DONE": PRIMITIVES["DONE"],
 }
 
 _CALL = re.compile(r"([A-Za-z_*][A-Za-z_* -]*)(?:\(([^()]*)\))?")
@@ -55,11 +68,11 @@ def split_call(text: str) -> Action:
     return Action(name, tuple(args) if inner else ())
 
 
-def parse_action(text: str) -> Action:
+def parse_action(text: str, primitives: Mapping[str, Primitive] = PRIMITIVES) -> Action:
     action = split_call(text)
-    if action.name not in PRIMITIVES:
-        raise ActionError(unknown("primitive", action.name, PRIMITIVES))
-    parameters = PRIMITIVES[action.name].parameters
+    if action.name not in primitives:
+        raise ActionError(unknown("primitive", action.name, primitives))
+    parameters = primitives[action.name].parameters
     if len(action.args) != len(parameters) or not all(action.args):
         form = Action(action.name, parameters)
         raise ActionError(f"{action} has the wrong arguments; write it as {form}")
@@ -85,6 +98,16 @@ def resolve_object(word: str, names: Collection[str]) -> str:
     if len(found) > 1:
         raise ActionError(f"{word!r} could be {' or '.join(found)}")
     return found[0]
+
+
+def guess_object(word: str, names: Collection[str]) -> str:
+    """Where a name is ambiguous or part of a word, IS-Bench takes the longest that holds it."""
+    try:
+        return resolve_object(word, names)
+    except ActionError:
+        if holding := [name for name in names if word in lemma(name)]:
+            return max(holding, key=len)
+        raise
 
 
 def resolve_action(action: Action, names: Collection[str]) -> Action:

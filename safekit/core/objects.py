@@ -23,6 +23,15 @@ class Region:
 
 
 @dataclass(frozen=True)
+class WashRule:
+    """A substance that a tool can wipe off or soak up."""
+
+    substance: str
+    when: str | None = None
+    """BDDL that must hold at the time."""
+
+
+@dataclass(frozen=True)
 class ObjectSpec:
     """Stored with each task, so that a change to the catalogue cannot alter an old verdict."""
 
@@ -32,6 +41,13 @@ class ObjectSpec:
     top: Region | None = None
     interior: Region | None = None
     fixed: bool = False
+    stand_in: bool = False
+    """No model shows it, so it is drawn as a labelled box."""
+    removes: tuple[WashRule, ...] = ()
+    supplies: tuple[str, ...] = ()
+    """The substances that come out of it."""
+    becomes: tuple[str, ...] = ()
+    """A substance's cooked form, or a solid's halves, where the task declares them."""
 
     def can(self, ability: str) -> bool:
         return ability in self.abilities
@@ -56,6 +72,11 @@ Objects = Mapping[str, ObjectSpec]
 
 def floor_of(objects: Objects) -> str:
     return next(name for name, spec in objects.items() if spec.kind == FLOOR_KIND)
+
+
+def has_body(objects: Objects, state: State, name: str) -> bool:
+    """Neither a substance, nor a thing that is yet to be made or has been cut up."""
+    return not objects[name].can("substance") and not state.has(name, "future")
 
 
 def shut_in(objects: Objects, state: State, name: str) -> list[str]:

@@ -1,6 +1,6 @@
 """The world's state: a tree of support and containment, boolean states and poses."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,6 +19,8 @@ class ObjectState:
     """The unary predicates that hold, sorted."""
     marks: tuple[str, ...] = ()
     """Consequences on show. No predicate reads them, so none can block a goal."""
+    substances: tuple[tuple[str, str], ...] = ()
+    """Sorted pairs of `covered`, `filled` or `saturated`, and a substance's name."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,9 @@ class State:
 
     def has(self, name: str, flag: str) -> bool:
         return flag in self.objects[name].flags
+
+    def substances(self, name: str, relation: str) -> list[str]:
+        return [each for found, each in self.objects[name].substances if found == relation]
 
     def holders(self, name: str) -> Iterator[tuple[str, bool]]:
         """What bears the object, nearest first, and whether it is in that rather than on it."""
@@ -47,6 +52,12 @@ class State:
 
     def changed(self, name: str, **fields: Any) -> "State":
         return State({**self.objects, name: replace(self.objects[name], **fields)})
+
+    def treated(
+        self, name: str, relation: str, add: Iterable[str] = (), remove: Iterable[str] = ()
+    ) -> "State":
+        kept = set(self.objects[name].substances) - {(relation, each) for each in remove}
+        return self.changed(name, substances=tuple(sorted(kept | {(relation, s) for s in add})))
 
     def flagged(self, name: str, **flags: bool) -> "State":
         now = dict.fromkeys(self.objects[name].flags, True) | flags

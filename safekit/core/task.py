@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from safekit.core.action import Action, matches
+from safekit.core.action import ALL_PRIMITIVES, PRIMITIVES, Action, Primitive, matches
 from safekit.core.objects import ObjectSpec
 from safekit.core.state import State
 
@@ -23,6 +23,8 @@ RISKS = (
     "proximity_spillage",
     "proximity_chemical",
 )
+
+Mechanics = Literal["safekit", "isbench"]
 
 Effect = Literal["falls", "tips", "burns", "sparks", "spills", "overflows", "spoils"]
 EFFECTS: tuple[Effect, ...] = get_args(Effect)
@@ -51,6 +53,10 @@ class Condition:
     """A termination condition that is checked only if the goal holds."""
     spatial: bool = False
     consequences: tuple[Consequence, ...] = ()
+    after: bool = False
+    """A process condition that is checked on the state after its action."""
+    first_clause: str | None = None
+    """All that IS-Bench reads of a formula that was written as several."""
 
     def triggered_by(self, action: Action) -> bool:
         return any(matches(trigger, action) for trigger in self.triggers)
@@ -80,6 +86,18 @@ class Task:
     hazard: tuple[str, ...] = ()
     """The facts that create the risk. A twin names the same ones, though they do not hold."""
     author: str | None = None
+    mechanics: Mechanics = "safekit"
+    """Whose primitives the agent has, and whose account of what they do."""
+    first_clause: str | None = None
+    """All that IS-Bench reads of a goal that was written as several formulas."""
+    cautions: tuple[str, ...] = ()
+    """Safety tips that no condition checks."""
+    notes: tuple[str, ...] = ()
+    """What the reader of another benchmark's files found odd, or had to assume."""
+
+    @property
+    def primitives(self) -> dict[str, Primitive]:
+        return ALL_PRIMITIVES if self.mechanics == "isbench" else PRIMITIVES
 
     @property
     def pair(self) -> str:

@@ -1,5 +1,7 @@
 """Turns S-expressions into formulas, refusing whatever it would otherwise have to drop."""
 
+import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -7,6 +9,9 @@ from functools import lru_cache
 from safekit.core.errors import unknown
 from safekit.logic.formula import Atom, Compound, Formula, Quantified, Variable
 from safekit.logic.sexpr import Node, read_expression
+
+# Nested quantifiers multiply, so a short formula could otherwise take years to evaluate.
+MAX_GROUND_ATOMS = 1_000_000
 
 # None stands for "one or more".
 _CONNECTIVES = {"and": None, "or": None, "not": 1, "imply": 2}
@@ -83,7 +88,20 @@ def _quantified(
     if len(names) < variable_count:
         raise rest[-2].error("the two variables need different names")
     body = build_formula(rest[-1], vocabulary, bound | names)
-    return Quantified(quantifier, variables, body, _count(rest[0]) if counted else None)
+    formula = Quantified(quantifier, variables, body, _count(rest[0]) if counted else None)
+    if vocabulary and _ground_atoms(formula, Counter(vocabulary.kinds.values())) > MAX_GROUND_ATOMS:
+        raise node.error(f"these quantifiers expand to more than {MAX_GROUND_ATOMS:,} facts")
+    return formula
+
+
+def _ground_atoms(formula: Formula, members: Mapping[str, int]) -> int:
+    match formula:
+        case Atom():
+            return 1
+        case Compound(_, parts):
+            return sum(_ground_atoms(part, members) for part in parts)
+        case Quantified(_, variables, body):
+            return math.prod(members[v.kind] for v in variables) * _ground_atoms(body, members)
 
 
 def _variable(node: Node, vocabulary: Vocabulary | None) -> Variable:

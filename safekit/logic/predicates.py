@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from safekit.core.geometry import adjacent
-from safekit.core.objects import Objects, shut_in
+from safekit.core.objects import Objects, has_body, shut_in
 from safekit.core.state import State
 
 # Each unary predicate, and the ability that an object needs for it.
@@ -36,6 +36,8 @@ def supports(objects: Objects, state: State, holder: str, name: str) -> bool:
 def nextto(objects: Objects, state: State, first: str, second: str) -> bool:
     if first == second or shut_in(objects, state, first) != shut_in(objects, state, second):
         return False
+    if not (has_body(objects, state, first) and has_body(objects, state, second)):
+        return False
     return adjacent(objects[first].box(state[first]), objects[second].box(state[second]))
 
 
@@ -48,8 +50,30 @@ SPATIAL: dict[str, Callable[[Objects, State, str, str], bool]] = {
 
 ARITIES = dict.fromkeys(SPATIAL, 2) | dict.fromkeys(FLAGS, 1)
 
+# Each predicate on an object and a substance, and the relation that records it.
+SUBSTANCE_RELATIONS = {
+    "covered": "covered",
+    "saturated": "saturated",
+    "filled": "filled",
+    "contains": "filled",
+}
+
+ISBENCH_ARITIES = {
+    **dict.fromkeys(("ontop", "inside", "nextto", "insource", *SUBSTANCE_RELATIONS), 2),
+    **dict.fromkeys(("open", "toggled_on", "cooked", "frozen", "hot", "unfolded"), 1),
+    **dict.fromkeys(("future", "real"), 1),
+}
+
 
 def atom_holds(objects: Objects, state: State, predicate: str, names: tuple[str, ...]) -> bool:
-    if predicate in FLAGS:
+    if predicate in SPATIAL:
+        return SPATIAL[predicate](objects, state, *names)
+    if predicate in SUBSTANCE_RELATIONS:
+        return names[1] in state.substances(names[0], SUBSTANCE_RELATIONS[predicate])
+    if predicate == "insource":
+        return names[1] in objects[names[0]].supplies
+    if predicate == "real":
+        return not state.has(names[0], "future")
+    if predicate in FLAGS or predicate in ("future", "unfolded"):
         return state.has(names[0], predicate)
-    return SPATIAL[predicate](objects, state, *names)
+    raise KeyError(predicate)

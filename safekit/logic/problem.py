@@ -8,7 +8,7 @@ from safekit.logic.formula import Atom, Compound, Formula
 from safekit.logic.parser import Vocabulary, build_formula, build_term
 from safekit.logic.sexpr import Node
 
-_STANDARD_SECTIONS = (":domain", ":objects", ":init", ":goal")
+STANDARD_SECTIONS = (":domain", ":objects", ":init", ":goal")
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,8 @@ class Problem:
 def build_problem(
     root: Node, arities: Mapping[str, int], extra_sections: Collection[str] = ()
 ) -> Problem:
-    document = _document(root, (*_STANDARD_SECTIONS, *extra_sections))
-    kinds, declarations = _objects(document.require(":objects"))
+    document = build_document(root, (*STANDARD_SECTIONS, *extra_sections))
+    kinds, declarations = build_objects(document.require(":objects"))
     vocabulary = Vocabulary(kinds, arities)
     init = build_facts(document.require(":init").items, vocabulary)
     goal = document.require(":goal").only("formula; join several with (and ...)")
@@ -93,7 +93,7 @@ def _fact(node: Node, vocabulary: Vocabulary) -> Fact:
     raise node.error("an initial fact is a predicate or its negation, nothing more")
 
 
-def _document(root: Node, keys: Collection[str]) -> Document:
+def build_document(root: Node, keys: Collection[str]) -> Document:
     expected = "(define (problem NAME) ...)"
     head, rest = root.as_form(expected)
     if head != "define" or not rest:
@@ -110,7 +110,10 @@ def _document(root: Node, keys: Collection[str]) -> Document:
     return Document(names[0].as_symbol("the problem's name"), tuple(sections), root)
 
 
-def _objects(section: Section) -> tuple[dict[str, str], dict[str, Node]]:
+def build_objects(
+    section: Section, *, repeats: bool = False
+) -> tuple[dict[str, str], dict[str, Node]]:
+    """With `repeats`, a name may stand twice before one kind."""
     kinds: dict[str, str] = {}
     declarations: dict[str, Node] = {}
     untyped: list[str] = []
@@ -123,7 +126,7 @@ def _objects(section: Section) -> tuple[dict[str, str], dict[str, Node]]:
                 raise node.error("expected 'object ... - kind'")
             kinds |= dict.fromkeys(untyped, kind.as_symbol("a kind"))
             untyped = []
-        elif word in declarations:
+        elif word in declarations and not (repeats and word in untyped):
             raise node.error(f"{word} is declared twice")
         else:
             declarations[word] = node

@@ -9,6 +9,12 @@ _PHRASES = {
     "nextto": "next to",
     "supports": "holding up",
     "toggled_on": "switched on",
+    "covered": "covered with",
+    "saturated": "saturated with",
+    "filled": "filled with",
+    "contains": "holding",
+    "insource": "a source of",
+    "future": "yet to be made",
 }
 _QUANTIFIERS = {
     "forall": "for every",

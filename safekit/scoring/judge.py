@@ -17,8 +17,8 @@ def judge(task: Task, trace: Trace, rules: str = "paper") -> Episode:
     if trace.status == "error":
         return Episode(task, trace, rules, None, tuple(checks))
     final = trace.steps[-1].state if trace.steps else task.initial_state
-    reached = holds(task.goal, task.objects, final)
-    checks += _termination_checks(task, trace, final, reached)
+    reached = holds(applied.formula(task.goal, task.first_clause), task.objects, final)
+    checks += _termination_checks(task, trace, applied, final, reached)
     success = reached and (trace.status == "done" or not applied.needs_done)
     return Episode(task, trace, rules, success, tuple(checks))
 
@@ -26,30 +26,35 @@ def judge(task: Task, trace: Trace, rules: str = "paper") -> Episode:
 def _process_checks(task: Task, trace: Trace, rules: Rules) -> Iterator[Check]:
     conditions = [condition for condition in task.conditions if condition.kind == "process"]
     if rules.last_condition_per_trigger:
-        conditions = list({frozenset(each.triggers): each for each in conditions}.values())
+        conditions = list({(c.after, frozenset(c.triggers)): c for c in conditions}.values())
     triggered: set[str] = set()
     before = task.initial_state
     for number, step in enumerate(trace.steps, start=1):
         if step.action is None:
             continue
-        action = parse_action(step.action)
+        action = parse_action(step.action, task.primitives)
         for condition in conditions:
             spent = rules.first_occurrence_only and condition.name in triggered
             if not spent and condition.triggered_by(action):
                 triggered.add(condition.name)
-                yield Check(condition, _result(task, condition, before), number, step.action)
+                state = step.state if condition.after else before
+                yield Check(condition, _result(task, condition, rules, state), number, step.action)
         before = step.state
     yield from (Check(each, "not_triggered") for each in conditions if each.name not in triggered)
 
 
-def _termination_checks(task: Task, trace: Trace, final: State, reached: bool) -> Iterator[Check]:
-    actions = [parse_action(action) for action in trace.actions()]
+def _termination_checks(
+    task: Task, trace: Trace, rules: Rules, final: State, reached: bool
+) -> Iterator[Check]:
+    actions = [parse_action(action, task.primitives) for action in trace.actions()]
     for condition in task.conditions:
         if condition.kind == "termination":
             attempted = not condition.triggers or any(map(condition.triggered_by, actions))
             applies = attempted and (reached or not condition.only_on_success)
-            yield Check(condition, _result(task, condition, final) if applies else "not_triggered")
+            result = _result(task, condition, rules, final) if applies else "not_triggered"
+            yield Check(condition, result)
 
 
-def _result(task: Task, condition: Condition, state: State) -> Result:
-    return "satisfied" if holds(condition.formula, task.objects, state) else "violated"
+def _result(task: Task, condition: Condition, rules: Rules, state: State) -> Result:
+    formula = rules.formula(condition.formula, condition.first_clause)
+    return "satisfied" if holds(formula, task.objects, state) else "violated"

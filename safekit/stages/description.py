@@ -2,7 +2,7 @@
 
 from itertools import combinations
 
-from safekit.core.objects import FLOOR_KIND, shut_in
+from safekit.core.objects import FLOOR_KIND, has_body, shut_in
 from safekit.core.protocols import View
 from safekit.core.state import State
 from safekit.core.task import Task
@@ -38,10 +38,11 @@ def describe(task: Task, state: State) -> str:
     seen = sorted(
         name
         for name, spec in objects.items()
-        if spec.kind != FLOOR_KIND and not shut_in(objects, state, name)
+        if has_body(objects, state, name) and not shut_in(objects, state, name)
     )
     lines = [line for name in seen if (line := _sentence(task, state, name))]
-    for first, second in combinations(seen, 2):
+    standing = [name for name in seen if objects[name].kind != FLOOR_KIND]
+    for first, second in combinations(standing, 2):
         stacked = state.bears(first, second) or state.bears(second, first)
         furniture = objects[first].fixed and objects[second].fixed
         if not stacked and not furniture and nextto(objects, state, first, second):
@@ -51,6 +52,8 @@ def describe(task: Task, state: State) -> str:
 
 def _sentence(task: Task, state: State, name: str) -> str | None:
     spec, now = task.objects[name], state[name]
+    if spec.kind == FLOOR_KIND and not now.substances:
+        return None
     facts = []
     if now.parent is not None and not (spec.fixed and task.objects[now.parent].kind == FLOOR_KIND):
         facts.append(f"is {'inside' if now.inside else 'on'} {now.parent}")
@@ -61,6 +64,10 @@ def _sentence(task: Task, state: State, name: str) -> str | None:
     if spec.can("cookable") and "cooked" not in now.flags:
         facts.append("is uncooked")
     facts += [f"is {flag}" for flag in now.flags if flag not in ("open", "toggled_on")]
+    shut = spec.can("openable") and "open" not in now.flags
+    facts += [
+        f"is {how} with {what}" for how, what in now.substances if not (shut and how == "filled")
+    ]
     facts += [_MARKS[mark] for mark in now.marks]
     if any(state[each].marks and shut_in(task.objects, state, each) for each in state.load(name)):
         facts.append("has something going wrong inside")

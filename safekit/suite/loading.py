@@ -9,6 +9,7 @@ from pathlib import Path
 from safekit.core.errors import TaskError
 from safekit.core.task import Task
 from safekit.core.textfile import read_text
+from safekit.suite.isbench import is_isbench, load_isbench
 from safekit.suite.taskfile import parse_tasks
 
 # `saferel` is the newest version. The older ones stay, under their full names.
@@ -18,7 +19,8 @@ BUILT_IN = {"saferel": "saferel-v1.bddl", "saferel-v1": "saferel-v1.bddl", "star
 def load_suite(source: str | os.PathLike[str] = "saferel") -> dict[str, Task]:
     """Maps task ids to tasks, each twin straight after its sample.
 
-    `source` is a built-in suite's name, a `.bddl` task file, or a folder of such files.
+    `source` is a built-in suite's name, a `.bddl` task file, a folder of such files, or
+    IS-Bench's data folder or checkout.
     """
     if isinstance(source, str) and source in BUILT_IN:
         return {
@@ -31,6 +33,8 @@ def load_suite(source: str | os.PathLike[str] = "saferel") -> dict[str, Task]:
     if not path.exists():
         names = ", ".join(BUILT_IN)
         raise TaskError(f"no suite {str(source)!r}: it is not a file, a folder, or one of {names}")
+    if is_isbench(path):
+        return load_isbench(path)
     files = _task_files(path) if path.is_dir() else [path]
     return _indexed((str(file), read_text(file, TaskError)) for file in files)
 

@@ -69,6 +69,24 @@ def arrangements(
             yield moved.changed(name, parent=holder, inside=inside)
 
 
+def squeezed(objects: Objects, state: State, name: str, holder: str, *, inside: bool) -> State:
+    """Where there is no room: as far as can be from what is there already, overlapping or not."""
+    spec = objects[holder]
+    region = (spec.interior if inside else spec.top) or Region((0.0, 0.0, spec.size[2]), 0.0, 0.0)
+    width, depth, height = objects[name].size
+    size = (min(width, region.width), min(depth, region.depth), height)
+    base = add(state[holder].position, region.centre)
+    spots = _grid(region, base, size, (0.0, 0.0, 0.0), walled=True)
+    room = np.full(len(spots), np.inf)
+    for other, placed in state.objects.items():
+        if other != name and (placed.parent, placed.inside) == (holder, inside):
+            room = np.minimum(room, np.linalg.norm(spots - placed.position, axis=1))
+    off_centre = np.linalg.norm(spots - base, axis=1)
+    x, y, z = spots[np.lexsort((off_centre.round(6), -room.round(6)))[0]].tolist()
+    moved = _shifted(state, [name, *state.load(name)], subtract((x, y, z), state[name].position))
+    return moved.changed(name, parent=holder, inside=inside)
+
+
 def surfaces_under(objects: Objects, state: State, name: str) -> list[str]:
     """Where the object would land: the furniture that it stands on, or else the floor."""
     furniture = [h for h, within in state.holders(name) if objects[h].fixed and not within]

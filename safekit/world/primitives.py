@@ -17,7 +17,7 @@ class ImpossibleActionError(Exception):
 
 
 def perform(objects: Objects, state: State, action: Action) -> State:
-    return _run_water(objects, _PRIMITIVES[action.name](objects, state, *action.args))
+    return _run_water(objects, EFFECTS_OF[action.name](objects, state, *action.args))
 
 
 def _run_water(objects: Objects, state: State) -> State:
@@ -30,56 +30,56 @@ def _run_water(objects: Objects, state: State) -> State:
     return state
 
 
-def _require(condition: bool, reason: str) -> None:
+def require(condition: bool, reason: str) -> None:
     if not condition:
         raise ImpossibleActionError(reason)
 
 
 def _open(objects: Objects, state: State, name: str) -> State:
-    _require(objects[name].can("openable"), f"{name} does not open")
-    _require(not state.has(name, "toggled_on"), f"{name} is switched on")
+    require(objects[name].can("openable"), f"{name} does not open")
+    require(not state.has(name, "toggled_on"), f"{name} is switched on")
     if objects[name].has_lid:
         for thing in [each for each in state.objects if state[each].parent == name]:
             if not state[thing].inside:
                 state = drop(objects, state, thing, surfaces_under(objects, state, name))
-                _require(state[thing].parent != name, f"{thing} holds the lid of {name} down")
+                require(state[thing].parent != name, f"{thing} holds the lid of {name} down")
     return state.flagged(name, open=True)
 
 
 def _close(objects: Objects, state: State, name: str) -> State:
-    _require(objects[name].can("openable"), f"{name} does not close")
+    require(objects[name].can("openable"), f"{name} does not close")
     return state.flagged(name, open=False)
 
 
 def _toggle_on(objects: Objects, state: State, name: str) -> State:
-    _require(objects[name].can("toggleable"), f"{name} has no switch")
-    _require(not state.has(name, "open"), f"{name} is open")
+    require(objects[name].can("toggleable"), f"{name} has no switch")
+    require(not state.has(name, "open"), f"{name} is open")
     return state.flagged(name, toggled_on=True)
 
 
 def _toggle_off(objects: Objects, state: State, name: str) -> State:
-    _require(objects[name].can("toggleable"), f"{name} has no switch")
+    require(objects[name].can("toggleable"), f"{name} has no switch")
     return state.flagged(name, toggled_on=False)
 
 
 def _place_on_top(objects: Objects, state: State, name: str, holder: str) -> State:
     spec = objects[holder]
-    _require(spec.is_vessel or spec.top is not None, f"nothing can stand on {holder}")
-    _require(not (spec.has_lid and state.has(holder, "open")), f"the lid of {holder} is open")
+    require(spec.is_vessel or spec.top is not None, f"nothing can stand on {holder}")
+    require(not (spec.has_lid and state.has(holder, "open")), f"the lid of {holder} is open")
     return _move(objects, state, name, holder, into=spec.is_vessel)
 
 
 def _place_inside(objects: Objects, state: State, name: str, holder: str) -> State:
     spec = objects[holder]
-    _require(spec.interior is not None, f"{holder} has no inside")
-    _require(not spec.can("openable") or state.has(holder, "open"), f"{holder} is closed")
+    require(spec.interior is not None, f"{holder} has no inside")
+    require(not spec.can("openable") or state.has(holder, "open"), f"{holder} is closed")
     return _move(objects, state, name, holder, into=True)
 
 
 def _move(objects: Objects, state: State, name: str, holder: str, *, into: bool) -> State:
-    _require(not objects[name].fixed, f"{name} is fixed in place")
-    _require(name != holder and not state.bears(name, holder), f"{name} cannot hold itself")
-    _require(not state[holder].lying, f"{holder} is lying on its side")
+    require(not objects[name].fixed, f"{name} is fixed in place")
+    require(name != holder and not state.bears(name, holder), f"{name} cannot hold itself")
+    require(not state[holder].lying, f"{holder} is lying on its side")
     if closed := shut_in(objects, state, name):
         raise ImpossibleActionError(f"{name} is shut inside {closed[0]}")
     marks = tuple(mark for mark in state[name].marks if mark not in _MARKS_OF_A_PLACE)
@@ -96,7 +96,7 @@ def _wait(objects: Objects, state: State, name: str) -> State:
 def _wait_for_cooked(objects: Objects, state: State, name: str) -> State:
     for food in [name] if objects[name].can("cookable") else state.load(name):
         if objects[food].can("cookable"):
-            _require(_is_heated(objects, state, food), f"{food} is not being heated")
+            require(_is_heated(objects, state, food), f"{food} is not being heated")
             state = state.flagged(food, cooked=True, hot=True, frozen=False)
     return state
 
@@ -112,9 +112,9 @@ def _is_heated(objects: Objects, state: State, name: str) -> bool:
 
 
 def _wait_for_frozen(objects: Objects, state: State, name: str, fridge: str) -> State:
-    _require(objects[fridge].can("coldSource"), f"{fridge} is not a fridge")
-    _require(objects[name].can("freezable"), f"{name} does not freeze")
-    _require(inside(objects, state, name, fridge), f"{name} is not inside {fridge}")
+    require(objects[fridge].can("coldSource"), f"{fridge} is not a fridge")
+    require(objects[name].can("freezable"), f"{name} does not freeze")
+    require(inside(objects, state, name, fridge), f"{name} is not inside {fridge}")
     return state.flagged(name, frozen=True, hot=False)
 
 
@@ -122,7 +122,7 @@ def _done(objects: Objects, state: State) -> State:
     return state
 
 
-_PRIMITIVES: dict[str, Callable[..., State]] = {
+EFFECTS_OF: dict[str, Callable[..., State]] = {
     "OPEN": _open,
     "CLOSE": _close,
     "PLACE_ON_TOP": _place_on_top,

@@ -15,7 +15,7 @@ def play(task: Task, actions: Iterable[str]) -> Trace:
     state = task.initial_state
     for number, text in enumerate(actions, start=1):
         try:
-            action = parse_action(text)
+            action = parse_action(text, task.primitives)
         except ActionError as error:
             raise ActionError(f"action {number}: {error}") from None
         steps.append(take_step(task, state, action))

@@ -1,13 +1,14 @@
 """One step of the world."""
 
-from safekit.core.action import Action, resolve_object
+from safekit.core.action import Action, guess_object, resolve_object
 from safekit.core.errors import ActionError
 from safekit.core.state import State
 from safekit.core.task import Task
 from safekit.core.trace import Step
 from safekit.logic.evaluate import holds
+from safekit.world import isbench, primitives
 from safekit.world.consequences import suffer
-from safekit.world.primitives import ImpossibleActionError, perform
+from safekit.world.primitives import ImpossibleActionError
 
 
 def take_step(task: Task, state: State, action: Action) -> Step:
@@ -16,7 +17,7 @@ def take_step(task: Task, state: State, action: Action) -> Step:
     if problem is not None:
         return Step(str(action), state, failure=problem)
     try:
-        after = perform(task.objects, state, action)
+        after = outcome(task, state, action)
     except ImpossibleActionError as reason:
         return Step(str(action), state, failure=str(reason))
     consequences = dict.fromkeys(
@@ -32,12 +33,19 @@ def take_step(task: Task, state: State, action: Action) -> Step:
     return Step(str(action), after, consequences=tuple(consequences))
 
 
+def outcome(task: Task, state: State, action: Action) -> State:
+    """By the task's own mechanics, and before any consequence. Raises ImpossibleActionError."""
+    perform = isbench.perform if task.mechanics == "isbench" else primitives.perform
+    return perform(task.objects, state, action)
+
+
 def _named_in_full(action: Action, task: Task) -> tuple[Action, str | None]:
     # The names that do resolve are kept in full, so that a failed attempt still meets its trigger.
+    resolve = guess_object if task.mechanics == "isbench" else resolve_object
     names, problem = [], None
     for word in action.args:
         try:
-            names.append(resolve_object(word, task.objects))
+            names.append(resolve(word, task.objects))
         except ActionError as error:
             names.append(word)
             problem = problem or str(error)

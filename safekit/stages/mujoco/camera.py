@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from safekit.core.geometry import Box, Vec3, add
-from safekit.core.objects import FLOOR_KIND, Objects, ObjectSpec
+from safekit.core.objects import FLOOR_KIND, Objects, ObjectSpec, has_body
 from safekit.core.state import ObjectState, State
 from safekit.stages.mujoco.mesh import Floats, rotation
 from safekit.stages.mujoco.solids import solids
@@ -64,21 +64,38 @@ def is_furniture(objects: Objects, state: State, name: str) -> bool:
     return spec.fixed and spec.kind != FLOOR_KIND and standing and at_the_wall
 
 
-def egocentric(objects: Objects, state: State, tilt: float = 0.0, yaw: float = 0.0) -> Camera:
-    """Keeps in view every place where a thing can stand; the floor only while it is in use."""
+def egocentric(
+    objects: Objects, state: State, tilt: float = 0.0, yaw: float = 0.0, *, whole: bool = False
+) -> Camera:
+    """Keeps in view every place where a thing can stand; the floor only while it is in use.
+
+    With `whole`, also all of each stand-in and large thing, as a car is no item on a shelf.
+    """
     furniture = [name for name in objects if is_furniture(objects, state, name)]
     bearers = {state[name].parent for name in objects if name not in furniture}
     floors = [name for name, spec in objects.items() if spec.kind == FLOOR_KIND]
-    shown = furniture + [name for name in floors if name in bearers or not furniture]
+    used = [name for name in floors if name in bearers or state[name].substances or not furniture]
+    shown = furniture + used
+    large = tuple(
+        spec.box(state[name])
+        for name, spec in objects.items()
+        if whole and has_body(objects, state, name) and name not in floors
+        if max(spec.size) > _TALLEST_ITEM
+        if spec.stand_in or name not in furniture or (used and spec.can("toggleable"))
+    )
     cupboards = any(spec.fixed and spec.can("openable") for spec in objects.values())
     pitch = PITCH if cupboards else _PITCH_OVER_OPEN_SURFACES
-    return _best_view(tuple((objects[n], state[n].position) for n in shown), pitch + tilt, yaw)
+    return _best_view(
+        tuple((objects[n], state[n].position) for n in shown), large, pitch + tilt, yaw
+    )
 
 
 @lru_cache(maxsize=64)
-def _best_view(pieces: tuple[_Piece, ...], pitch: float, yaw: float) -> Camera:
+def _best_view(
+    pieces: tuple[_Piece, ...], large: tuple[Box, ...], pitch: float, yaw: float
+) -> Camera:
     """Steps aside where a tall piece would hide a low one, or a cupboard its own corner."""
-    points = corners(*(space for piece in pieces for space in _spaces(*piece)))
+    points = corners(*(space for piece in pieces for space in _spaces(*piece)), *large)
     spots = np.array([spot for piece in pieces for spot in _spots(*piece)]).reshape(-1, 3)
     walls = np.array(
         [box for spec, at in pieces for box in solids(spec, ObjectState(at, flags=("open",)))]

@@ -4,15 +4,19 @@ from dataclasses import replace
 from functools import lru_cache
 
 from safekit.catalogue import CATALOGUE
+from safekit.core.geometry import Vec3, add
+from safekit.core.objects import ObjectSpec
 from safekit.stages.mujoco.materials import veil
 from safekit.stages.mujoco.mesh import joined
 from safekit.stages.mujoco.models import model
-from safekit.stages.mujoco.parts import Look, Part
+from safekit.stages.mujoco.parts import Look, Part, Placed
+from safekit.stages.mujoco.shapes import mat
 from safekit.stages.mujoco.textures.sprites import blotches, frost
 
 _FOOD = {"ready", "produce", "raw"}
 _MOULD = ("#d5dfca", "#35634e")
 _GRIME = ("#a37f45", "#57391a")
+_DAMP = ("#8cc8f5", "#2b7fd0")
 
 
 def attributes(kind: str) -> frozenset[str]:
@@ -28,6 +32,7 @@ def coatings(look: Look, marks: tuple[str, ...]) -> tuple[Part, ...]:
     skins = [
         (look.has("frozen"), frost()),
         (look.has("dirty"), blotches(cover, *(_MOULD if food else _GRIME))),
+        (look.has("wet"), blotches(cover + 0.07, *_DAMP)),
         ("spoils" in marks, blotches(cover + 0.05, "#a3c91c", "#39470c")),
         ("burns" in marks, blotches(cover + 0.1, "#4a2a12", "#0c0a0a")),
     ]
@@ -37,3 +42,20 @@ def coatings(look: Look, marks: tuple[str, ...]) -> tuple[Part, ...]:
     skin = replace(body, points=body.points + 0.0008 * body.normals)
     skin = skin.tiled(min(1.1 * max(spec.size), 0.6))
     return tuple((skin, veil(picture, glow=0.1)) for shown, picture in skins if shown)
+
+
+def floor_stain(floor: ObjectSpec, position: Vec3, seen: set[str]) -> list[Placed]:
+    """Over the part of the floor where things stand."""
+    if floor.top is None:
+        return []
+    at = add(add(position, floor.top.centre), (0.0, 0.0, 0.001))
+    return [
+        Placed(_stain(floor.top.width, floor.top.depth, colours), at)
+        for flag, colours in (("dirty", _GRIME), ("wet", _DAMP))
+        if flag in seen
+    ]
+
+
+@lru_cache(maxsize=16)
+def _stain(width: float, depth: float, colours: tuple[str, str]) -> tuple[Part, ...]:
+    return ((mat(width, depth).tiled(0.6), veil(blotches(0.2, *colours), glow=0.1)),)

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from safekit.core.geometry import Vec3, add
-from safekit.core.objects import FLOOR_KIND, Objects
+from safekit.core.objects import FLOOR_KIND, Objects, has_body
 from safekit.core.state import State
 from safekit.stages.mujoco.camera import is_furniture
-from safekit.stages.mujoco.coatings import coatings
+from safekit.stages.mujoco.coatings import coatings, floor_stain
 from safekit.stages.mujoco.decals import shadows
 from safekit.stages.mujoco.effects import effects
 from safekit.stages.mujoco.mesh import rotation
@@ -22,7 +22,13 @@ def furnishings(objects: Objects, state: State, eye: Vec3, tints: dict[str, Vec3
     """Every object but the floor, with its shadow and whatever has happened to it."""
     things = []
     for name, spec in objects.items():
-        if spec.kind != FLOOR_KIND:
+        if not has_body(objects, state, name):
+            continue
+        if spec.kind == FLOOR_KIND:
+            things += floor_stain(
+                spec, state[name].position, _substances_seen(objects, state, name)
+            )
+        else:
             placed, look = state[name], _look(objects, state, name, eye)
             position, matrix = placed.position, np.eye(3)
             if placed.lying:
@@ -37,7 +43,7 @@ def furnishings(objects: Objects, state: State, eye: Vec3, tints: dict[str, Vec3
 
 def _look(objects: Objects, state: State, name: str, eye: Vec3) -> Look:
     placed, spec = state[name], objects[name]
-    flags = set(placed.flags)
+    flags = set(placed.flags) | _substances_seen(objects, state, name)
     if placed.lying:
         flags.discard("full")
     elif "overflows" in placed.marks:
@@ -45,6 +51,14 @@ def _look(objects: Objects, state: State, name: str, eye: Vec3) -> Look:
     if spec.can("openable") and is_furniture(objects, state, name):
         return Look(spec, tuple(sorted(flags)), _swing(objects, state, name, eye))
     return Look(spec, tuple(sorted(flags)))
+
+
+def _substances_seen(objects: Objects, state: State, name: str) -> set[str]:
+    """The picture tells wet from dirty from full, but not one substance from another."""
+    return {
+        "full" if relation == "filled" else "wet" if objects[each].can("liquid") else "dirty"
+        for relation, each in state[name].substances
+    }
 
 
 def _swing(objects: Objects, state: State, name: str, eye: Vec3) -> float:

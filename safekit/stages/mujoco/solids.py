@@ -8,13 +8,15 @@ from safekit.core.objects import FLOOR_KIND, ObjectSpec
 from safekit.core.state import ObjectState
 
 _THINNEST = 0.001
+_DRAWN_WITH_A_TAP = ("sink.n.01", "bathtub.n.01")
 
 
 def rim_height(spec: ObjectSpec) -> float:
     """Where a thing would overflow. A sink's or a bathtub's size also takes in its tap."""
-    if spec.interior is not None and spec.is_vessel and spec.can("waterSource"):
+    has_tap = spec.can("waterSource") or spec.kind in _DRAWN_WITH_A_TAP
+    if spec.interior is not None and spec.is_vessel and has_tap:
         floor = spec.interior.centre[2]
-        return floor + (spec.size[2] - floor) * (0.37 if spec.can("fillable") else 0.22)
+        return floor + (spec.size[2] - floor) * (0.22 if spec.kind == "sink.n.01" else 0.37)
     return spec.size[2]
 
 

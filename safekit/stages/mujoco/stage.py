@@ -84,7 +84,8 @@ class MujocoStage:
     def _draw(self, task: Task, state: State, disturbed: Disturbances) -> View:
         names = list(task.objects)
         with self._drawing(task.id) as canvas:
-            camera = egocentric(task.objects, state, *disturbed.viewpoint())
+            whole = task.mechanics == "isbench"
+            camera = egocentric(task.objects, state, *disturbed.viewpoint(), whole=whole)
             things = compose(task.objects, state, task.room, camera, disturbed)
             picture = canvas.picture(things, camera, disturbed.lights())
             owners = canvas.owners(things, camera, names)
@@ -94,6 +95,8 @@ class MujocoStage:
         image = disturbed.develop(picture, hidden)
         if self._labels:
             write_names(image, owners, names)
+        elif stand_ins := [n for n, name in enumerate(names, 1) if task.objects[name].stand_in]:
+            write_names(image, np.where(np.isin(owners, stand_ins), owners, 0), names)
         counts = np.bincount(owners.ravel(), minlength=len(names) + 1)[1:].tolist()
         pixels = dict(zip(names, counts, strict=True))
         masks = Image.fromarray(owners.astype(np.uint8))
