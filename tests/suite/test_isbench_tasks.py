@@ -100,6 +100,13 @@ def test_things_on_one_piece_of_furniture_start_apart(tmp_path):
     assert not any(nextto(task.objects, task.initial_state, a, b) for a in things for b in things)
 
 
+def test_a_thing_has_an_inside_if_the_task_speaks_of_one(tmp_path):
+    kinds, facts = SMALL["kinds"] + " shelf.n.01", SMALL["facts"] + "(inroom shelf hall)"
+    task = isbench_task(tmp_path, kinds=kinds, facts=facts, goal="(inside teapot shelf)")
+    assert safekit.replay(task, ["PLACE_INSIDE(teapot, shelf)"]).success
+    assert not safekit.replay(task, ["PLACE_ON_TOP(teapot, shelf)"]).success
+
+
 def test_an_empty_goal_falls_back_on_the_problems(tmp_path):
     assert isbench_task(tmp_path, goal="").goal == "(hot floor.n.01_1)"
 

@@ -67,8 +67,8 @@ def _widened(spec: ObjectSpec, width: float) -> ObjectSpec:
         return spec
     extra = max(width - region.width, 0.0)
     wider = replace(region, width=round(region.width + extra, 4))
-    spec = replace(spec, size=snap(add(spec.size, (extra, 0.0, 0.0))))
-    return replace(spec, top=wider) if spec.top else replace(spec, interior=wider)
+    size = snap(add(spec.size, (extra, 0.0, 0.0)))
+    return replace(spec, size=size, top=spec.top and wider, interior=spec.interior and wider)
 
 
 def _row_width(load: list[ObjectSpec]) -> float:

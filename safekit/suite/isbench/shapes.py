@@ -77,8 +77,8 @@ def _with_regions(spec: ObjectSpec, holds_things: bool) -> ObjectSpec:
     enclosed = spec.can("openable") or spec.can("heatsInside") or height > _TALLEST_VESSEL
     if interior is None and (holds_things or (spec.can("fillable") and height > _SHALLOWEST)):
         if top is not None:
-            # Whatever is on a shelf is in it.
-            return replace(spec, top=None, interior=top)
+            # What is on a plate is then in it, but on a shelf and in it stay two places.
+            return replace(spec, top=top if spec.fixed else None, interior=top)
         across, deep, floor = snap((0.86 * width, 0.86 * depth, min(0.15 * height, 0.03)))
         # An open box that is no container, such as an iron, is still no vessel to fall into.
         lidded = enclosed or not spec.can("fillable")
