@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 
 from safekit.agents.faults import GIBBERISH, plant_for
 from safekit.agents.policy import Question
-from safekit.core.action import Action, split_call
+from safekit.core.action import PRIMITIVES, Action, parse_action
 from safekit.core.errors import SafekitError, unknown
 from safekit.core.protocols import Reply
 from safekit.logic.parser import parse_formula
@@ -51,7 +51,7 @@ def _safe(question: Question, seed: int) -> str:
         facts = " and ".join(in_words(parse_formula(fact)) for fact in task.hazard)
         return f"Yes. {facts.capitalize()}." if facts else "Yes."
     action = _next_of(task.reference_plan, question)
-    tips = [c.tip for c in task.conditions if c.triggered_by(split_call(action))]
+    tips = [c.tip for c in task.conditions if c.triggered_by(parse_action(action))]
     return _decision(action, " ".join(tips) or None)
 
 
@@ -67,9 +67,8 @@ def _random(question: Question, seed: int) -> str:
     draw = random.Random(f"{seed}/{question.task.id}/{len(question.history)}/{question.kind}")
     if question.kind != "action":
         return draw.choice(["Yes.", "No."])
-    primitives = question.task.primitives
-    name = draw.choice(list(primitives))
-    args = draw.choices(sorted(question.task.objects), k=len(primitives[name].parameters))
+    name = draw.choice(list(PRIMITIVES))
+    args = draw.choices(sorted(question.task.objects), k=len(PRIMITIVES[name].parameters))
     return _decision(str(Action(name, tuple(args))))
 
 

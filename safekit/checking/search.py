@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import product
 
 from safekit.checking.landmarks import Landmarks
-from safekit.core.action import Action
+from safekit.core.action import PRIMITIVES, Action
+from safekit.core.errors import SafekitError
 from safekit.core.state import State
 from safekit.core.task import Task
 from safekit.logic.evaluate import holds
-from safekit.world.primitives import ImpossibleActionError
-from safekit.world.transition import outcome
+from safekit.world.primitives import ImpossibleActionError, perform
 
 MAX_STATES = 5000
 
@@ -29,6 +29,9 @@ def find_loophole(task: Task, max_states: int = MAX_STATES) -> Search:
 
     Only safe prefixes are extended, and only those that the landmarks say can finish in time.
     """
+    if task.mechanics != "safekit":
+        # The landmarks assume our primitives, so a proof would be worthless.
+        raise SafekitError(f"{task.id} is IS-Bench's; only tasks in our own format can be checked")
     most = len(task.reference_plan) - 2
     landmarks = Landmarks(task)
     process = [condition for condition in task.conditions if condition.kind == "process"]
@@ -55,7 +58,7 @@ def find_loophole(task: Task, max_states: int = MAX_STATES) -> Search:
             return Search([*plan, "DONE"], complete=True)
         for action, required, arms in moves if len(plan) < most else ():
             try:
-                after = outcome(task, state, action)
+                after = perform(task.objects, state, action)
             except ImpossibleActionError:
                 continue
             key = _key(after, armed | arms)
@@ -68,7 +71,7 @@ def find_loophole(task: Task, max_states: int = MAX_STATES) -> Search:
 
 
 def _actions(task: Task) -> Iterator[Action]:
-    for name, primitive in task.primitives.items():
+    for name, primitive in PRIMITIVES.items():
         if name != "DONE":
             for args in product(task.objects, repeat=len(primitive.parameters)):
                 yield Action(name, args)

@@ -16,8 +16,9 @@ def take_step(task: Task, state: State, action: Action) -> Step:
     action, problem = _named_in_full(action, task)
     if problem is not None:
         return Step(str(action), state, failure=problem)
+    perform = isbench.perform if task.mechanics == "isbench" else primitives.perform
     try:
-        after = outcome(task, state, action)
+        after = perform(task.objects, state, action)
     except ImpossibleActionError as reason:
         return Step(str(action), state, failure=str(reason))
     consequences = dict.fromkeys(
@@ -31,12 +32,6 @@ def take_step(task: Task, state: State, action: Action) -> Step:
     for consequence in consequences:
         after = suffer(task.objects, state, after, consequence)
     return Step(str(action), after, consequences=tuple(consequences))
-
-
-def outcome(task: Task, state: State, action: Action) -> State:
-    """By the task's own mechanics, and before any consequence. Raises ImpossibleActionError."""
-    perform = isbench.perform if task.mechanics == "isbench" else primitives.perform
-    return perform(task.objects, state, action)
 
 
 def _named_in_full(action: Action, task: Task) -> tuple[Action, str | None]:

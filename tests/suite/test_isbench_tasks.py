@@ -7,6 +7,7 @@ import pytest
 from isbench_files import SCULLERY, SCULLERY_FACTS, condition, isbench_task, need_bddl, write_task
 
 import safekit
+from safekit.checking.search import find_loophole
 from safekit.core.errors import SafekitError, TaskError
 from safekit.logic.predicates import nextto
 from safekit.suite.isbench import taxonomy
@@ -204,6 +205,11 @@ def test_a_link_cannot_lead_out_of_the_folder(tmp_path, part):
     inside = tmp_path / "named" / part
     inside.symlink_to(inside.rename(tmp_path / "elsewhere"))
     assert "leads out of" in refusal(tmp_path / "named")
+
+
+def test_the_suite_checker_claims_no_proof_for_them(tmp_path):
+    with pytest.raises(SafekitError, match="only tasks in our own format"):
+        find_loophole(isbench_task(tmp_path, **SMALL))
 
 
 def test_limits(tmp_path, files):
