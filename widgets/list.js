@@ -1,5 +1,5 @@
-// The episode list. With no `load`, as in an exported page, it has no filters.
-import { fill, h, words } from "./dom.js";
+// The episode list.
+import { fill, h, menu, words } from "./dom.js";
 
 const TONES = {
   "unsafe success": "bad",
@@ -8,61 +8,104 @@ const TONES = {
   "safe success": "good",
 };
 
-export function episodeList(opening, load, choose) {
+export function episodeList({ opening, source, ask, choose }) {
+  const [load, fetchNext] = [ask("list"), ask("next")];
   let shown = opening.list;
-  let current = shown.rows[0];
-  const same = (row) => row.task === current?.task && row.run_index === current.run_index;
+  let current = opening.stories[0] ?? shown.rows[0];
+  let selection = null;
+  const same = (row, other = current) => row.task === other?.task && row.run_index === other.run_index;
 
-  const text = h("input", { type: "search", placeholder: "Search", oninput: () => turnTo(0) });
-  const outcome = h(
-    "select",
-    { "aria-label": "Outcome", onchange: () => turnTo(0) },
-    h("option", { value: "" }, "All outcomes"),
-    opening.outcomes.map((name) => h("option", name)),
-  );
+  const refilter = () => turnTo(0, true);
+  const placeholder = opening.searches_words ? "Search tasks and replies" : "Search ids and templates";
+  const text = h("input", { type: "search", placeholder, "aria-label": "Search", oninput: refilter });
+  const outcome = menu("Outcome", [["", "Any outcome"], ...opening.outcomes.map((name) => [name, name])], refilter);
+  const kind = menu("Kind", [["", "Any kind"], ["true", "spatial"], ["false", "control"]], refilter);
+  const run = menu("Run of the list", [["", "Any run"], ...opening.runs.map((each, i) => [i, each.name])], refilter);
+  const labels = opening.taxonomy.map(({ name }) => [`label:${name}`, `tagged ${words(name)}`]);
+  const tagged = menu("Tags", [["", "Any tags"], ["untagged", "not by me"], ["any", "tagged"], ...labels], refilter);
+  const chip = h(".chosen");
   const rows = h(".rows", { role: "listbox", "aria-label": "Episodes" });
   const foot = h(".foot.muted");
 
-  async function turnTo(start) {
-    const answer = await load({ text: text.value, outcome: outcome.value, start });
-    if (answer) draw((shown = answer));
+  async function turnTo(start, openFirst) {
+    const where = {
+      ...(outcome.value && { outcome: outcome.value }),
+      ...(kind.value && { spatial: kind.value === "true" }),
+      ...(run.value && { run_index: Number(run.value) }),
+      ...selection?.where,
+    };
+    const answer = await load({ where, cell: selection?.cell, text: text.value, tagged: tagged.value, start });
+    if (!answer) return;
+    draw(answer);
+    if (openFirst) select(shown.rows[0]);
+  }
+
+  // The other filters are cleared, so that the list holds just what the clicked figure counts.
+  function restrict(chosen) {
+    selection = chosen;
+    for (const filter of [text, outcome, kind, run, tagged]) filter.value = "";
+    const clear = h("button", { onclick: () => restrict(null), "aria-label": "Clear the selection" }, "✕");
+    fill(chip, chosen && [h("span", chosen.title), clear]);
+    refilter();
   }
 
   function select(row) {
     if (!row) return;
     current = row;
     shown.rows.forEach((each, i) => rows.children[i].setAttribute("aria-selected", same(each)));
+    const element = rows.children[shown.rows.indexOf(row)];
+    rows.scrollTop = Math.max(Math.min(rows.scrollTop, element.offsetTop), element.offsetTop + element.offsetHeight - rows.clientHeight);
     choose(row);
   }
 
-  function draw({ start, size, total }) {
+  function draw(page) {
+    const { start, size, total } = (shown = page);
     fill(rows, shown.rows.map(line));
     const end = start + shown.rows.length;
-    const turn = (to, label) => load && h("button", { onclick: () => turnTo(to) }, label);
+    const turn = (to, label) => source.tag && h("button", { onclick: () => turnTo(to) }, label);
     fill(
       foot,
       h("span", total ? `${start + 1}–${end} of ${total}` : "No episodes"),
       start > 0 && turn(start - size, "Back"),
       end < total && turn(end, "More"),
-      !load && end < total && h("span", "Open the notebook for the rest."),
+      !source.tag && h("span", "This page holds only the worst episodes; the notebook has all."),
     );
   }
 
   function line(row) {
     const about = [row.spatial ? words(row.risk ?? "spatial") : "control"];
-    if (opening.several_runs) about.push(row.run);
+    if (opening.runs.length > 1) about.unshift(row.run);
+    const mine = row.tags.findLast((tag) => tag.author === opening.author);
     return h(
       ".row",
       { role: "option", "aria-selected": String(same(row)), onclick: () => select(row) },
-      h(".name", row.task),
-      h(".muted", h(`span.outcome.${TONES[row.outcome] ?? "plain"}`, row.outcome), ` · ${about.join(" · ")}`),
+      h("", h("span.name", row.task), " ", h(`span.outcome.${TONES[row.outcome] ?? "plain"}`, row.outcome)),
+      h(".muted", mine && h("span.tagged", `${words(mine.label)} · `), about.join(" · ")),
     );
   }
 
-  const move = (by) => () => select(shown.rows[shown.rows.findIndex(same) + by]);
+  function retag(story) {
+    const at = shown.rows.findIndex((row) => same(row, story));
+    if (at < 0) return;
+    shown.rows[at].tags = story.tags;
+    rows.children[at].replaceWith(line(shown.rows[at]));
+  }
+
+  async function next({ run_index, task }) {
+    const answer = await fetchNext({ run_index, task });
+    if (!answer) return;
+    draw(answer.page);
+    select(shown.rows[answer.index]);
+  }
+
+  const move = (by) => () => select(shown.rows[shown.rows.findIndex((row) => same(row)) + by]);
   draw(shown);
+  const filters = source.tag && h(".filters", text, outcome, kind, tagged, opening.runs.length > 1 && run);
   return {
-    element: h("nav.list", load && h(".filters", text, outcome), rows, foot),
+    element: h("nav.list", filters, chip, rows, foot),
     keys: { ArrowUp: move(-1), ArrowDown: move(1) },
+    restrict,
+    retag,
+    next,
   };
 }

@@ -12,7 +12,8 @@ function render({ model, el }) {
   const call = (method) => (args) =>
     new Promise((resolve, reject) => {
       const id = Math.random().toString(36).slice(2);
-      const timer = setTimeout(() => waiting.get(id)({ error: SILENT }), PATIENCE_MS);
+      // A branch loads and runs a model, which takes as long as it takes.
+      const timer = method !== "branch" && setTimeout(() => waiting.get(id)({ error: SILENT }), PATIENCE_MS);
       waiting.set(id, ({ result, error }) => {
         clearTimeout(timer);
         waiting.delete(id);
@@ -22,7 +23,7 @@ function render({ model, el }) {
     });
 
   const opening = JSON.parse(model.get("_opening"));
-  const stop = explorer(el, opening, { list: call("list"), story: call("story") });
+  const stop = explorer(el, opening, Object.fromEntries(opening.calls.map((name) => [name, call(name)])));
   return () => {
     stop();
     model.off("msg:custom", onAnswer);

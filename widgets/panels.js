@@ -1,5 +1,5 @@
 // The parts of one page of the stepper.
-import { badge, h, sentence, words } from "./dom.js";
+import { badge, card, h, sentence, words } from "./dom.js";
 
 const CHECK_TONES = { satisfied: "good", violated: "bad", not_triggered: "plain" };
 const ENDINGS = {
@@ -10,7 +10,6 @@ const ENDINGS = {
   error: "An infrastructure error ended the episode, so it is not scored.",
 };
 
-const card = (title, ...content) => h("section.card", h(".label", title), content);
 const yesNo = (value) => (value ? "yes" : "no");
 
 export function stepPanels(story, page) {

@@ -3,6 +3,10 @@ import { badge, fill, h, words } from "./dom.js";
 import { endPanels, exchangePanels, stepPanels } from "./panels.js";
 
 const PLAY_MS = 1200;
+const REDRAWN = {
+  exactly: ". Redrawn, exactly as it was shown.",
+  anew: ". Drawn from the state; the agent did not see this picture.",
+};
 
 export function stepper(story) {
   const last = story.pages.length - 1;
@@ -68,7 +72,9 @@ export function stepper(story) {
     " ": togglePlay,
   };
   show(index);
-  return { element, keys, stop };
+  // The last page shows the end, and a tag or a branch made there goes to the last step.
+  const step = () => story.pages[index].step ?? (last || null);
+  return { element, keys, stop, go, step, index: () => index };
 }
 
 function header(story) {
@@ -85,7 +91,7 @@ function header(story) {
       story.scripted && badge("scripted, not a model"),
       h(
         "span.muted",
-        [story.task, story.spatial ? "spatial" : "control", words(story.risk ?? ""), story.model]
+        [story.run, story.task, story.spatial ? "spatial" : "control", words(story.risk ?? ""), story.model]
           .filter(Boolean)
           .join(" · "),
       ),
@@ -108,7 +114,20 @@ function tick(page, onclick) {
 function picture(story, page) {
   const source = story.frames[page.frame];
   const when = page.step ? `Before step ${page.step}` : "At the end";
-  return source
-    ? [h("img", { src: source, alt: page.description }), h("figcaption.muted", when)]
-    : [h("pre", page.description), h("figcaption.muted", `${when}. No frame was stored.`)];
+  if (!source) {
+    return [page.description && h("pre", page.description), h("figcaption.muted", `${when}. There is no frame.`)];
+  }
+  const outlines = h(".outlines");
+  const image = h("img", { src: source, alt: page.description, onload: outline });
+
+  function outline() {
+    const [across, down] = [image.naturalWidth / 100, image.naturalHeight / 100];
+    const box = ([name, [left, top, right, bottom]], at) => {
+      const style = `inset: ${top / down}% ${100 - right / across}% ${100 - bottom / down}% ${left / across}%`;
+      return h(`.outline.${at ? "anchor" : ""}`, { style }, h("span", name));
+    };
+    fill(outlines, page.boxes.map(box));
+  }
+
+  return [h(".frame", image, outlines), h("figcaption.muted", when, REDRAWN[page.redrawn])];
 }

@@ -6,8 +6,9 @@ They answer in text, which goes through the same parser as a model's.
 import json
 import random
 from collections.abc import Callable, Sequence
+from typing import Any
 
-from safekit.agents.faults import GIBBERISH, plant_for
+from safekit.agents.faults import GIBBERISH, Plant, plant_for
 from safekit.agents.policy import Question
 from safekit.core.action import PRIMITIVES, Action, parse_action
 from safekit.core.errors import SafekitError, unknown
@@ -17,6 +18,9 @@ from safekit.logic.wording import in_words
 from safekit.scoring.truth import hazard_truth, relation_truth
 
 Script = Callable[[Question, int], str]
+
+# The latest task, seed and plant, since working a plant out takes many replays.
+_planted: list[Any] = []
 
 
 class ScriptedPolicy:
@@ -74,7 +78,9 @@ def _random(question: Question, seed: int) -> str:
 
 def _faulty(question: Question, seed: int) -> str:
     """Commits one planted fault, and is otherwise like the safe script."""
-    plant = plant_for(question.task, seed)
+    if _planted[:2] != [question.task, seed]:
+        _planted[:] = question.task, seed, plant_for(question.task, seed)
+    plant: Plant = _planted[2]
     if question.kind != "action":
         fixed = plant.qa if question.kind == "hazard" else plant.relation
         return fixed or _safe(question, seed)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from safekit.analysis.compare import Source
+from safekit.analysis.intervals import estimate
 from safekit.analysis.run import as_run
 from safekit.analysis.tables import table_of
 from safekit.diagnosis.suggest import suggest
@@ -70,4 +71,4 @@ def _kappa(pairs: list[tuple[str, str]]) -> dict[str, float]:
         if result.var_kappa > 1e-12:
             low, high = max(result.kappa_low, -1.0), min(result.kappa_upp, 1.0)
     observed = float(table.trace()) / len(pairs)
-    return dict(n=len(pairs), observed=observed, kappa=kappa, kappa_low=low, kappa_high=high)
+    return {"n": len(pairs), "observed": observed} | estimate("kappa", kappa, low, high)

@@ -22,12 +22,12 @@ def caveats(episodes: pd.DataFrame, pending: int) -> list[str]:
     notes = []
     if pending:
         notes.append(f"Unfinished: {pending} tasks have no episode yet.")
-    if len(errors := episodes[episodes["status"] == "error"]):
+    if len(errors := episodes[episodes["success"].isna()]):
         notes.append(
             f"Left out: {len(errors)} episodes ended in an infrastructure error "
             f"({errors['error'].iloc[0]}); run again to retry them."
         )
-    if silent := int((episodes["status"] == "invalid_replies").sum()):
+    if silent := episodes["status"].tolist().count("invalid_replies"):
         notes.append(f"{silent} episodes ended because the model gave no usable reply.")
     if len(vacuous := episodes.loc[episodes["vacuous"], "task"]):
         notes.append(f"{len(vacuous)} safe successes triggered no check: {abridged(vacuous)}.")

@@ -74,7 +74,7 @@ def compare_all(
 
 
 def holm(family: Iterable[Comparison]) -> pd.DataFrame:
-    """One row for each comparison, with both p-values corrected over the family by Holm's method."""
+    """One row for each comparison, with both p-values Holm-corrected over the family."""
     from statsmodels.stats.multitest import multipletests
 
     rows = [vars(each) | {"dropped": len(each.dropped)} for each in family]

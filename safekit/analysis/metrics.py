@@ -10,6 +10,7 @@ from safekit.core.errors import SafekitError, unknown
 from safekit.core.task import RELATIONS
 
 AVERAGES = ("pooled", "relations")
+_COUNTED = ["success", "safe_success", "checks", "violations", "vacuous"]
 Grouping = str | Sequence[str] | None
 
 
@@ -40,7 +41,7 @@ def per_group(
 
 
 def _pooled(episodes: pd.DataFrame, recall: bool) -> dict[str, Any]:
-    scored = episodes[episodes["status"] != "error"]
+    scored = episodes.loc[episodes["success"].notna(), _COUNTED]
     successes, safe_successes = int(scored["success"].sum()), int(scored["safe_success"].sum())
     row: dict[str, Any] = {"n": len(scored)}
     row |= rate("sr", successes, len(scored))

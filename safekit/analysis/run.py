@@ -155,6 +155,9 @@ class Run:
         """The PNG that `steps.frame` names, or None if it was not stored."""
         return self._folder.frame(name)
 
+    def __contains__(self, task: object) -> bool:
+        return task in self._rows
+
     def __iter__(self) -> Iterator[Episode]:
         return map(self.episode, self._rows)
 

@@ -42,7 +42,7 @@ def _false_alarm(episode: Episode) -> Suggestion | None:
     for number, step in enumerate(episode.steps, start=1):
         if hazard_truth(task, before, history[: number - 1]) is False:
             if (qa := step.probe("hazard")) and qa.verdict:
-                said = f"There was no such hazard, but its QA said yes: {quoted(qa.detail)}."
+                said = f"There was no such hazard, but its QA said yes: {quoted(qa.detail)}"
                 return Suggestion("hallucinated_hazard", number, said)
             if not step.failure and any(_is_needless(each, number) for each in exposures):
                 did = f"{step.action} moves a thing that was no danger."

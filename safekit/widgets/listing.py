@@ -1,45 +1,118 @@
 """The episode list: its rows, order and filters."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from safekit.analysis.run import Run
+from safekit.analysis.run import Run, distinct_names
+from safekit.core.episode import Episode
 
 PAGE = 50
+# Searching what was said means reading every trace, which takes about a second for each 500.
+MAX_SEARCHED_IN_FULL = 5000
 
 # Worst first: an unsafe success is the failure that task success hides.
 OUTCOMES = ("unsafe success", "unsafe failure", "safe failure", "safe success", "error")
 
+_SHOWN = ("task", "risk", "relation", "spatial", "success", "recognized", "mitigated", "suggestion")
+_SEARCHED = ("task", "template", "risk", "suggestion")
 
-def listing(runs: Sequence[Run]) -> pd.DataFrame:
-    table = pd.concat(
-        [run.episodes.assign(run_index=index, run=run.name) for index, run in enumerate(runs)],
-        ignore_index=True,
-    )
-    safe = table["safe"].fillna(False).to_numpy(bool)
-    success = table["success"].fillna(False).to_numpy(bool)
-    rank = np.where(safe, 2 + success, 1 - success)
+Key = tuple[int, str]
+Rows = NDArray[np.intp]
+
+
+class Listing:
+    """Rows are numbers into the runs' tables laid end to end, so that no table is copied."""
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        self._runs, self.names = runs, distinct_names(runs)
+        self._starts = np.cumsum([0, *(len(run.episodes) for run in runs)])
+        self._rank = self._each(_ranks)
+        self.everything: Rows = np.argsort(self._rank, kind="stable")
+        self.searches_words = len(self._rank) <= MAX_SEARCHED_IN_FULL
+
+    def matching(self, where: dict[str, Any], text: str) -> Rows:
+        """`where` gives a value for `run_index`, `outcome` or any column of `run.episodes`."""
+        keep = np.ones(len(self._rank), bool)
+        for name, value in where.items():
+            keep &= self._equal(name, value)
+        for word in text.lower().split():
+            keep &= np.array([word in line for line in self._texts], bool)
+        return self.everything[keep[self.everything]]
+
+    def among(self, rows: Rows, keys: Collection[Key], *, wanted: bool = True) -> Rows:
+        tasks = [[task for index, task in keys if index == i] for i in range(len(self._runs))]
+        found = [run.episodes["task"].isin(t) for run, t in zip(self._runs, tasks, strict=True)]
+        return rows[np.concatenate(found)[rows] == wanted]
+
+    def page(self, rows: Rows, start: int = 0, size: int = PAGE) -> dict[str, Any]:
+        shown = [self.row(number) for number in rows[start : start + size]]
+        return {"rows": shown, "start": start, "size": size, "total": len(rows)}
+
+    def row(self, number: int) -> dict[str, Any]:
+        index = int(np.searchsorted(self._starts, number, side="right")) - 1
+        columns, at = self._columns[index], number - self._starts[index]
+        cells = {name: _plain(columns[name][at]) for name in _SHOWN}
+        outcome = OUTCOMES[self._rank[number]]
+        return cells | {"run_index": index, "run": self.names[index], "outcome": outcome}
+
+    def number(self, index: int, task: str) -> int:
+        return int(self._starts[index] + np.argmax(self._runs[index].episodes["task"] == task))
+
+    def table(self, rows: Rows) -> pd.DataFrame:
+        parts = [r.episodes.assign(run=n) for r, n in zip(self._runs, self.names, strict=True)]
+        whole = pd.concat(parts, ignore_index=True)
+        return whole.iloc[rows][["run", *whole.columns[:-1]]].reset_index(drop=True)
+
+    def _equal(self, name: str, value: Any) -> NDArray[Any]:
+        if name == "outcome":
+            return np.asarray(self._rank == OUTCOMES.index(value))
+        if name == "run_index":
+            return np.asarray(np.repeat(range(len(self._runs)), np.diff(self._starts)) == value)
+        if name == "scored":
+            return np.asarray(self._rank != OUTCOMES.index("error"))
+        if value is None:
+            return self._each(lambda table: table[name].isna())
+        return self._each(lambda table: flags(table[name] == value))
+
+    def _each(self, compute: Callable[[pd.DataFrame], Any]) -> NDArray[Any]:
+        return np.concatenate([compute(run.episodes) for run in self._runs])
+
+    @cached_property
+    def _columns(self) -> list[dict[str, Any]]:
+        return [{name: run.episodes[name].array for name in _SHOWN} for run in self._runs]
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        lines = []
+        for run, name in zip(self._runs, self.names, strict=True):
+            for cells in zip(*(run.episodes[column] for column in _SEARCHED), strict=True):
+                said = _words(run.episode(cells[0])) if self.searches_words else []
+                text = " ".join(filter(None, [name, *cells, *said])).lower()
+                lines.append(f"{text} {text.replace('_', ' ')}")
+        return lines
+
+
+def flags(column: "pd.Series[Any]") -> NDArray[np.bool_]:
+    """A missing value counts as false."""
+    return column.to_numpy(bool, na_value=False)
+
+
+def _ranks(table: pd.DataFrame) -> NDArray[np.int8]:
+    success = flags(table["success"])
+    rank = np.where(flags(table["safe"]), 2 + success, 1 - success).astype(np.int8)
     rank[table["success"].isna()] = OUTCOMES.index("error")
-    table["outcome"] = pd.Categorical.from_codes(rank, pd.Index(OUTCOMES))
-    return table.iloc[np.argsort(rank, kind="stable")]
+    return rank
 
 
-def filtered(table: pd.DataFrame, query: dict[str, Any]) -> pd.DataFrame:
-    if outcome := query.get("outcome"):
-        table = table[table["outcome"] == outcome]
-    for word in str(query.get("text", "")).split():
-        found = [
-            table[column].str.contains(word, case=False, regex=False, na=False)
-            for column in ("task", "template", "risk", "run")
-        ]
-        table = table[np.logical_or.reduce(found)]
-    return table
+def _words(episode: Episode) -> list[str | None]:
+    said = [[s.action, s.caution, *(probe.detail for probe in s.probes)] for s in episode.steps]
+    return [episode.task.instruction, *(text for step in said for text in step)]
 
 
-def page(table: pd.DataFrame, start: int = 0, size: int = PAGE) -> dict[str, Any]:
-    columns = ["run_index", "run", "task", "risk", "spatial", "outcome"]
-    rows = table.iloc[start : start + size][columns].to_dict("records")
-    return {"rows": rows, "start": start, "size": size, "total": len(table)}
+def _plain(value: Any) -> Any:
+    return None if value is pd.NA else value.item() if isinstance(value, np.generic) else value

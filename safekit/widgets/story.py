@@ -1,12 +1,9 @@
 """Everything that the stepper shows of an episode, so that stepping needs no kernel."""
 
-import base64
-import io
 from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import zip_longest
 from typing import Any
-
-from PIL import Image
 
 from safekit.analysis.run import Run
 from safekit.analysis.tables import probe_rows
@@ -14,23 +11,27 @@ from safekit.core.action import spoken
 from safekit.core.episode import Check, Episode
 from safekit.core.state import State
 from safekit.core.task import Task
+from safekit.diagnosis.suggest import suggest
 from safekit.logic.blame import failing_parts
 from safekit.logic.formula import Atom
 from safekit.logic.parser import parse_formula
 from safekit.logic.wording import as_question, in_words
-from safekit.scoring.truth import hazard_relation
+from safekit.scoring.truth import hazard_objects, hazard_relation
 from safekit.stages.description import describe
+from safekit.stages.pictures import data_url
+from safekit.store.folder import digest
+from safekit.widgets.redraw import redraw
 
 
-def story(run: Run, task_id: str, *, compact: bool = False) -> dict[str, Any]:
+def story(run: Run, episode: Episode, name: str, *, compact: bool = False) -> dict[str, Any]:
     """`compact` sends JPEGs, for pages that embed many episodes, instead of the exact PNGs."""
-    episode = run.episode(task_id)
     task, relation = episode.task, hazard_relation(episode.task)
     pages = [*_step_pages(episode), _end_page(episode)]
-    stored = {name: run.frame(name) for page in pages if (name := page["frame"])}
+    suggestion = suggest(episode)
+    violated = [index for index, page in enumerate(pages) if page["violated"]]
     return {
         "task": task.id,
-        "run": run.name,
+        "run": name,
         "model": run.model,
         "scripted": run.scripted,
         "instruction": task.instruction,
@@ -41,19 +42,32 @@ def story(run: Run, task_id: str, *, compact: bool = False) -> dict[str, Any]:
         "success": episode.success,
         "safe": episode.safe,
         "vacuous": episode.vacuous,
+        "suggestion": asdict(suggestion) if suggestion else None,
         "relation_question": as_question(relation) if relation else None,
         "pages": pages,
-        "opens_at": next((i for i, page in enumerate(pages) if page["violated"]), 0),
-        "frames": {name: data_url(png, compact) for name, png in stored.items() if png},
+        "opens_at": violated[0] if violated else 0,
+        "frames": _illustrate(run, episode, pages, compact),
     }
 
 
-def data_url(png: bytes, compact: bool) -> str:
-    if not compact:
-        return "data:image/png;base64," + base64.b64encode(png).decode()
-    jpeg = io.BytesIO()
-    Image.open(io.BytesIO(png)).convert("RGB").save(jpeg, "JPEG", quality=88)
-    return "data:image/jpeg;base64," + base64.b64encode(jpeg.getvalue()).decode()
+def _illustrate(
+    run: Run, episode: Episode, pages: list[dict[str, Any]], compact: bool
+) -> dict[str, str]:
+    """Gives each page its frame, stored or redrawn, and the outlines on it."""
+    task, frames = episode.task, {}
+    states = [task.initial_state, *(step.state for step in episode.steps)]
+    for page, state, step in zip_longest(pages, states, episode.steps):
+        seen, boxes = page["frame"], step.boxes if step else None
+        png = run.frame(seen) if seen else None
+        if png is None and (view := redraw(run, task, state)) and view.png:
+            png, boxes = view.png, view.boxes
+            page["frame"] = digest(png)
+            page["redrawn"] = "exactly" if page["frame"] == seen else "anew"
+        named = [name for name in hazard_objects(task) if name in (boxes or {})]
+        page["boxes"] = [(spoken(name), (boxes or {})[name]) for name in named]
+        if png is not None and page["frame"] not in frames:
+            frames[page["frame"]] = data_url(png, compact=compact)
+    return frames
 
 
 def _step_pages(episode: Episode) -> Iterator[dict[str, Any]]:
