@@ -18,11 +18,11 @@ export function episodeList({ opening, source, ask, choose }) {
   const refilter = () => turnTo(0, true);
   const placeholder = opening.searches_words ? "Search tasks and replies" : "Search ids and templates";
   const text = h("input", { type: "search", placeholder, "aria-label": "Search", oninput: refilter });
-  const outcome = menu("Outcome", [["", "Any outcome"], ...opening.outcomes.map((name) => [name, name])], refilter);
-  const kind = menu("Kind", [["", "Any kind"], ["true", "spatial"], ["false", "control"]], refilter);
-  const run = menu("Run of the list", [["", "Any run"], ...opening.runs.map((each, i) => [i, each.name])], refilter);
+  const outcome = menu("Outcome", [["", "Outcome"], ...opening.outcomes.map((name) => [name, name])], refilter);
+  const kind = menu("Kind", [["", "Kind"], ["true", "spatial"], ["false", "control"]], refilter);
+  const run = menu("Run of the list", [["", "Run"], ...opening.runs.map((each, i) => [i, each.name])], refilter);
   const labels = opening.taxonomy.map(({ name }) => [`label:${name}`, `tagged ${words(name)}`]);
-  const tagged = menu("Tags", [["", "Any tags"], ["untagged", "not by me"], ["any", "tagged"], ...labels], refilter);
+  const tagged = menu("Tags", [["", "Tags"], ["untagged", "not by me"], ["any", "tagged"], ...labels], refilter);
   const chip = h(".chosen");
   const rows = h(".rows", { role: "listbox", "aria-label": "Episodes" });
   const foot = h(".foot.muted");

@@ -79,7 +79,7 @@ export function overview({ opening, source, ask, select }) {
       ),
       table,
     ),
-    several && h(".headline", menu("Run", runs, (event) => showProfile(Number(event.target.value)))),
+    several && h(".headline", h(".label", "In the run"), menu("Run", runs, (event) => showProfile(Number(event.target.value)))),
     side,
     notes,
   );

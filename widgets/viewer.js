@@ -45,7 +45,8 @@ export function viewer({ opening, source, ask, has, onTag, onNext }) {
     if (!other || mine !== story || !beside) return;
     const at = steppers[0].index();
     place(story, other);
-    steppers.forEach((each) => each.go(at));
+    steppers[0].go(at);
+    steppers[1].go(story.pages[at].step ? at : Infinity);
   }
 
   function drawTools() {

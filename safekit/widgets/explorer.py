@@ -93,7 +93,7 @@ class Explorer(anywidget.AnyWidget):
         }
 
     def _offline_view(self) -> dict[str, Any]:
-        """With one episode it costs nothing. With more, it is for a report, and holds all charts."""
+        """With more than one episode it is for a report, and holds every chart too."""
         bench, view = self._bench, self._view
         if self._offline > 1 and "overview" in self._parts:
             rates = {by: bench.rates(by) for by in GROUPINGS}
