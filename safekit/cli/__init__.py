@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from safekit.cli import batches, results, run, suite
+from safekit.cli import batches, doctor, results, run, suite
 from safekit.core.errors import SafekitError
 from safekit.core.version import __version__
 
@@ -22,6 +22,7 @@ app.command()(results.compare)
 app.command()(results.report)
 app.command()(batches.study)
 app.command()(batches.merge)
+app.command()(doctor.doctor)
 app.add_typer(suite.app, name="suite")
 
 

@@ -7,7 +7,14 @@ from typing import Annotated
 
 import typer
 
-from safekit.cli.options import ModelOptions, ModelSpec, StageName, Tasks, model_options
+from safekit.cli.options import (
+    ModelOptions,
+    ModelSpec,
+    StageName,
+    StageOptions,
+    Tasks,
+    model_options,
+)
 from safekit.core.errors import SafekitError
 
 app = typer.Typer(help="Work with suites of tasks.", no_args_is_help=True, rich_markup_mode=None)
@@ -47,8 +54,12 @@ def check(
     tasks: Tasks = None,
     stage: StageName = "mujoco",
     max_states: Annotated[int, typer.Option(min=1, help="The loophole search's bound.")] = 5000,
+    stage_option: StageOptions = None,
 ) -> None:
-    """Prove that each task measures what it claims to. Exits 1 on a failure, 3 if unproved."""
+    """Prove that each task measures what it claims to. Exits 1 on a failure, 3 if unproved.
+
+    With `--stage thor`, list instead which tasks can be staged, and why the rest cannot.
+    """
     from tqdm import tqdm
 
     from safekit.checking.checker import check_tasks
@@ -58,7 +69,14 @@ def check(
 
     loaded = load_suite(suite or source)
     chosen = tqdm(select(loaded, tasks, None), unit="task", disable=None, leave=False)
-    with closing(open_stage(stage)) as shown:
+    options = model_options(stage_option)
+    if stage == "thor":
+        from safekit.stages.thor.coverage import check_coverage
+
+        coverage = check_coverage(chosen, loaded, options)
+        print(coverage)
+        raise typer.Exit(3 if coverage.verdict == "UNKNOWN" else 0)
+    with closing(open_stage(stage, options=options)) as shown:
         result = check_tasks(chosen, loaded, shown, max_states)
     print(result)
     raise typer.Exit(1 if result.failures else 3 if result.unproved else 0)

@@ -25,6 +25,19 @@ class InfrastructureError(SafekitError):
     """A fault of the harness or the hardware, which is never scored against the model."""
 
 
+class StagingError(InfrastructureError):
+    """A stage cannot show this one task or state. It says nothing about the next."""
+
+    PREFIX = "cannot be staged: "
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return self.PREFIX + self.reason
+
+
 def one_line(error: BaseException, limit: int = 300) -> str:
     """Another library's error, made fit to quote in one of ours."""
     text = " ".join(str(error).split()) or type(error).__name__

@@ -31,6 +31,13 @@ class Stage(Protocol):
     def close(self) -> None: ...
 
 
+class PartialStage(Stage, Protocol):
+    """One that lacks some objects, and so cannot show every task."""
+
+    def obstacle(self, task: Task, twin: Task | None) -> str | None:
+        """Why it cannot show the task, or not in the same way as its twin."""
+
+
 @dataclass(frozen=True)
 class Request:
     prompt: str

@@ -1,7 +1,7 @@
 """Runs episodes on Dask workers. They send traces and frames back, so they need no shared disk."""
 
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -41,6 +41,9 @@ class ClusterCrew:
 
     def circumstances(self) -> dict[str, str]:
         return self._profile.circumstances | {"scheduler": "dask"}
+
+    def obstacles(self, suite: Mapping[str, Task]) -> dict[str, str]:
+        return dict(self._submit(worker.obstacles, list(suite.values())).result())
 
     def run(self, tasks: Sequence[Task], save_frame: FrameSink, bar: Progress) -> Iterator[Trace]:
         size = max(self._profile.batch_size, 2)

@@ -4,9 +4,10 @@ import platform
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from safekit.agents.registry import AgentSpec
+from safekit.core.protocols import PartialStage
 from safekit.core.task import Task
 from safekit.core.trace import Trace
 from safekit.core.version import __version__
@@ -34,6 +35,9 @@ class Crew(Protocol):
 
     def circumstances(self) -> dict[str, str]: ...
 
+    def obstacles(self, suite: Mapping[str, Task]) -> dict[str, str]:
+        """For a partial stage: why each task that it cannot show is so."""
+
     def run(
         self, tasks: Sequence[Task], save_frame: FrameSink, bar: Progress
     ) -> Iterator[Trace]: ...
@@ -57,6 +61,11 @@ class LocalCrew:
     def circumstances(self) -> dict[str, str]:
         versions = {"safekit": __version__, "python": platform.python_version()}
         return versions | self.policy.circumstances()
+
+    def obstacles(self, suite: Mapping[str, Task]) -> dict[str, str]:
+        stage = cast(PartialStage, self.stage)
+        found = {name: stage.obstacle(t, suite.get(t.twin or "")) for name, t in suite.items()}
+        return {name: reason for name, reason in found.items() if reason}
 
     def run(self, tasks: Sequence[Task], save_frame: FrameSink, bar: Progress) -> Iterator[Trace]:
         loops = (EpisodeLoop(task, self._setup, self.stage, save_frame) for task in tasks)

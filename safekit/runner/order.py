@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from safekit.analysis.run import Run
-from safekit.core.errors import InfrastructureError, SafekitError, needs_extra
+from safekit.core.errors import InfrastructureError, SafekitError, StagingError, needs_extra
 from safekit.core.task import Task
 from safekit.core.trace import Trace
 from safekit.core.version import __version__
@@ -15,6 +15,7 @@ from safekit.runner.progress import Progress
 from safekit.runner.resume import require_same
 from safekit.runner.selection import SuiteSource, named_suite, select, shard_of
 from safekit.scoring.judge import judge
+from safekit.stages.registry import PARTIAL_STAGES
 from safekit.store import FORMAT_VERSION
 from safekit.store.creation import create_run, require_vacant
 from safekit.store.disk import now
@@ -43,13 +44,31 @@ class Order:
         if not self.remaining and is_run(self.path):
             return Run(RunFolder(self.path))
         with closing(_crew(self.job, scheduler)) as crew:
-            folder = self._folder(crew)
-            recorder = Recorder(folder, [task.id for task in self.chosen], crew.circumstances())
-            done = len(self.share) - len(self.remaining)
-            with closing(Progress(self.job.agent.name, len(self.share), done, progress)) as bar:
+            order = self._stageable(crew) if self.job.setup.stage in PARTIAL_STAGES else self
+            folder = order._folder(crew)
+            recorder = Recorder(folder, [task.id for task in order.chosen], crew.circumstances())
+            done = len(order.share) - len(order.remaining)
+            with closing(Progress(self.job.agent.name, len(order.share), done, progress)) as bar:
                 save_frame = recorder.save_frame if frames else digest
-                self._record(crew.run(self.remaining, save_frame, bar), recorder, bar)
+                self._record(crew.run(order.remaining, save_frame, bar), recorder, bar)
         return Run(folder)
+
+    def _stageable(self, crew: Crew) -> "Order":
+        obstacles = crew.obstacles(self.suite)
+        chosen, share, remaining = (
+            [task for task in tasks if task.id not in obstacles]
+            for tasks in (self.chosen, self.share, self.remaining)
+        )
+        cure = f"safekit suite check --stage {self.job.setup.stage} lists them"
+        if not chosen:
+            first = self.chosen[0].id
+            raise SafekitError(
+                f"no chosen task can be staged ({first}: {obstacles[first]}); "
+                f"choose some that can: {cure}"
+            )
+        note = f"Left out: {len(obstacles)} of the suite's tasks cannot be staged; {cure}."
+        notes = (*self.notes, note) if obstacles else self.notes
+        return replace(self, chosen=chosen, share=share, remaining=remaining, notes=notes)
 
     def _folder(self, crew: Crew) -> RunFolder:
         settings = self.job.settings() | crew.identity()
@@ -68,7 +87,8 @@ class Order:
         for trace in traces:
             recorder.commit(judge(self.suite[trace.task], trace))
             bar.finish(trace)
-            faults = faults + 1 if trace.status == "error" else 0
+            if not (trace.error or "").startswith(StagingError.PREFIX):
+                faults = faults + 1 if trace.status == "error" else 0
             if faults == _FAULTS_IN_A_ROW:
                 raise InfrastructureError(
                     f"stopped after {faults} faults in a row, the last being: {trace.error}. "

@@ -37,6 +37,10 @@ class Setup:
             raise SafekitError(
                 "the stage 'none' has no picture to show, label or perturb; use the stage 'mujoco'"
             )
+        if self.stage == "thor" and self.distance:
+            raise SafekitError(
+                "AI2-THOR cannot do the perturbation distance; use the stage 'mujoco'"
+            )
         if self.hands_over_verdict and not self.qa:
             raise SafekitError(f"the prompt {self.prompt} needs the QA verdict; leave QA on")
         if self.shows_description and not templates.uses(self.template, "description"):

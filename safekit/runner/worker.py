@@ -31,6 +31,11 @@ def profile(name: str, job: Job) -> Profile:
     return _THREAD.submit(look).result()
 
 
+def obstacles(name: str, job: Job, tasks: Sequence[Task]) -> dict[str, str]:
+    suite = {task.id: task for task in tasks}
+    return _THREAD.submit(lambda: _crew(name, job).obstacles(suite)).result()
+
+
 def run(
     name: str, job: Job, tasks: Sequence[Task], identity: dict[str, str]
 ) -> tuple[list[Trace], list[bytes]]:

@@ -8,7 +8,8 @@ from safekit.core.protocols import Stage
 from safekit.stages.description import TextStage
 from safekit.stages.perturbations import Perturbations
 
-STAGES = ("mujoco", "none")
+STAGES = ("mujoco", "thor", "none")
+PARTIAL_STAGES = ("thor",)
 
 
 def open_stage(
@@ -23,6 +24,10 @@ def open_stage(
         from safekit.stages.mujoco.stage import MujocoStage
 
         return MujocoStage(perturbations, labels)
+    if name == "thor":
+        from safekit.stages.thor.stage import ThorStage
+
+        return ThorStage(perturbations, labels, options)
     if name == "none":
         return TextStage()
     raise SafekitError(unknown("stage", name, STAGES))

@@ -1,0 +1,1 @@
+"""The `thor` stage. AI2-THOR shows the state and decides nothing."""
