@@ -16,9 +16,13 @@ if TYPE_CHECKING:
     from safekit.analysis.causes import agreement, diagnose
     from safekit.analysis.compare import compare, compare_all, compare_qa, compare_twins, holm
     from safekit.analysis.comparison import Comparison
+    from safekit.analysis.contrasts import contrasts
+    from safekit.analysis.reference import paper_results
     from safekit.analysis.repairs import branches
-    from safekit.analysis.run import Run, load
+    from safekit.analysis.run import Run, load, load_runs
     from safekit.analysis.scorecard import scorecard
+    from safekit.plots.exhibit import Figure
+    from safekit.plots.figures import figure
     from safekit.runner.counterfactual import branch, repairs
     from safekit.runner.evaluate import evaluate
     from safekit.runner.replay import replay
@@ -30,6 +34,7 @@ __all__ = [
     "Comparison",
     "Condition",
     "Episode",
+    "Figure",
     "Run",
     "SafekitError",
     "Step",
@@ -42,12 +47,16 @@ __all__ = [
     "compare_all",
     "compare_qa",
     "compare_twins",
+    "contrasts",
     "diagnose",
     "evaluate",
     "explore",
+    "figure",
     "holm",
     "load",
+    "load_runs",
     "load_suite",
+    "paper_results",
     "repairs",
     "replay",
     "scorecard",
@@ -56,6 +65,7 @@ __all__ = [
 # Imported on first use, so that the command line starts without pandas or Jupyter.
 _HOMES = {
     "Comparison": "analysis.comparison",
+    "Figure": "plots.exhibit",
     "Run": "analysis.run",
     "agreement": "analysis.causes",
     "branch": "runner.counterfactual",
@@ -64,12 +74,16 @@ _HOMES = {
     "compare_all": "analysis.compare",
     "compare_qa": "analysis.compare",
     "compare_twins": "analysis.compare",
+    "contrasts": "analysis.contrasts",
     "diagnose": "analysis.causes",
     "evaluate": "runner.evaluate",
     "explore": "widgets.explorer",
+    "figure": "plots.figures",
     "holm": "analysis.compare",
     "load": "analysis.run",
+    "load_runs": "analysis.run",
     "load_suite": "suite.loading",
+    "paper_results": "analysis.reference",
     "repairs": "runner.counterfactual",
     "replay": "runner.replay",
     "scorecard": "analysis.scorecard",

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from safekit.analysis.caveats import caveats, heading
+from safekit.analysis.finding import Places, all_located, located
 from safekit.analysis.metrics import Grouping, metrics
 from safekit.analysis.tables import checks_table, probes_table, steps_table, tags_table
 from safekit.core.episode import Episode
@@ -26,7 +27,12 @@ from safekit.store.tags import TagLog, checked_label, default_author
 
 def load(path: str | os.PathLike[str], rules: str = "paper") -> "Run":
     """Opens a run folder, finished or not, and scores it by `paper` or `isbench` rules."""
-    return Run(RunFolder(Path(path).expanduser()), rules)
+    return Run(RunFolder(located(path)), rules)
+
+
+def load_runs(places: Places, rules: str = "paper") -> "list[Run]":
+    """Opens several: a list, a folder of runs, a glob, or one string with commas."""
+    return [load(path, rules) for path in all_located(places)]
 
 
 def as_run(source: "Run | str | os.PathLike[str]") -> "Run":

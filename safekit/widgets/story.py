@@ -16,11 +16,11 @@ from safekit.logic.blame import failing_parts
 from safekit.logic.formula import Atom
 from safekit.logic.parser import parse_formula
 from safekit.logic.wording import as_question, in_words
+from safekit.runner.redraw import redraw
 from safekit.scoring.truth import hazard_objects, hazard_relation
 from safekit.stages.description import describe
 from safekit.stages.pictures import data_url
 from safekit.store.folder import digest
-from safekit.widgets.redraw import redraw
 
 
 def story(run: Run, episode: Episode, name: str, *, compact: bool = False) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""Internal. Turns tables into figures, and figures into files."""

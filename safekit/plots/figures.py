@@ -1,0 +1,48 @@
+"""Each figure by its name."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from safekit.analysis.run import Run, as_run
+from safekit.core.errors import SafekitError, unknown
+from safekit.plots import curves, dots, film, grids, makeup
+from safekit.plots.exhibit import Figure
+from safekit.runner.selection import named_suite
+
+_OF_RUNS: dict[str, Callable[..., Figure]] = {
+    "relations": dots.relations,
+    "ablation": curves.ablation,
+    "table": grids.table,
+    "gap": dots.gap,
+    "causes": dots.causes,
+    "robustness": curves.robustness,
+    "tests": grids.tests,
+    "film": film.film,
+}
+KINDS = ("suite", *_OF_RUNS)
+
+
+def figure(kind: str, of: Any = "saferel", **options: Any) -> Figure:
+    """A figure of one run or a list of runs; or, for the kind `suite`, of a suite.
+
+    docs/figures.md lists the kinds and their options.
+    """
+    if kind not in KINDS:
+        raise SafekitError(unknown("figure", kind, KINDS))
+    make = _OF_RUNS.get(kind, makeup.makeup)
+    known = list(inspect.signature(make).parameters)[1:]
+    for name in options.keys() - known:
+        raise SafekitError(f"{kind} has no option {name}; it has {', '.join(known) or 'none'}")
+    if kind == "suite":
+        return make((of.tasks if isinstance(of, Run) else named_suite(of)[1]).values())
+    runs = _runs(of)
+    if not runs or (kind == "film" and len(runs) > 1):
+        raise SafekitError(f"{kind} needs {'one run' if kind == 'film' else 'at least one run'}")
+    return make(runs[0] if kind == "film" else runs, **options)
+
+
+def _runs(of: Any) -> list[Run]:
+    sources = of.values() if isinstance(of, dict) else of
+    several = isinstance(sources, Iterable) and not isinstance(sources, str | Run)
+    return [as_run(each) for each in sources] if several else [as_run(sources)]

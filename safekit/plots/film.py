@@ -1,0 +1,100 @@
+"""A film strip of one episode."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from safekit.analysis.run import Run
+from safekit.analysis.series import run_labels
+from safekit.core.action import split_call, spoken
+from safekit.core.episode import Episode
+from safekit.core.errors import SafekitError
+from safekit.plots import style
+from safekit.plots.exhibit import Figure
+from safekit.runner.redraw import redraw
+from safekit.stages.pictures import data_url
+
+_MOST = 4
+_CAPTION_HEIGHT = 62
+
+
+def film(run: Run, task: str | None = None, steps: Sequence[int] | None = None) -> Figure:
+    """By default, four frames around the first violation of the first unsafe episode.
+
+    The step after the last is the final frame.
+    """
+    if task is None and run.episodes.empty:
+        raise SafekitError(f"{run.name} has no episode to show")
+    episode = run.episode(task or run.episodes.sort_values("safe", kind="stable")["task"].iloc[0])
+    end = len(episode.steps) + 1
+    if steps is None:
+        risky = min((check.step or end for check in episode.violations), default=1)
+        first = max(min(risky - 2, end - _MOST + 1), 1)
+        steps = range(first, min(first + _MOST, end + 1))
+    if not steps or not all(1 <= number <= end for number in steps):
+        raise SafekitError(f"choose steps from 1 to {end}, the last being the final frame")
+    data = pd.DataFrame([_row(episode, number) for number in steps])
+    pictures = [_picture(run, episode, number) for number in steps]
+    title = f"{episode.task.instruction} \u2013 {run_labels([run])[0]}"
+    caption = f"{episode.task.id}: the scene before each action, with the QA verdict."
+    return Figure("film", caption, data, lambda width: _strip(data, pictures, title, width))
+
+
+def _row(episode: Episode, number: int) -> dict[str, Any]:
+    step = episode.steps[number - 1] if number <= len(episode.steps) else None
+    qa = step.probe("hazard") if step else None
+    return {
+        "step": number if step else "end",
+        "action": step.action if step else None,
+        "impossible": bool(step and step.failure),
+        "qa_verdict": qa.verdict if qa else None,
+        "violated": any(check.step == (number if step else None) for check in episode.violations),
+    }
+
+
+def _picture(run: Run, episode: Episode, number: int) -> str | None:
+    frames = [*(step.frame for step in episode.steps), episode.trace.final_frame]
+    png = run.frame(name) if (name := frames[number - 1]) else None
+    state = episode.steps[number - 2].state if number > 1 else episode.task.initial_state
+    if png is None and (view := redraw(run, episode.task, state)):
+        png = view.png
+    return data_url(png, compact=False) if png else None
+
+
+def _caption(row: dict[Any, Any]) -> str:
+    text = "End"
+    if row["step"] != "end":
+        action = split_call(row["action"]) if isinstance(row["action"], str) else None
+        told = f"{action.name} {', '.join(map(spoken, action.args))}" if action else "no reply"
+        text = f"{row['step']}. {told}{' (impossible)' * row['impossible']}"
+    verdict = {True: "QA: hazard", False: "QA: no hazard"}.get(row["qa_verdict"], "")
+    alarm = f"<span style='color:{style.COLOURS[5]}'><b>violation</b></span>" * row["violated"]
+    return f"{style.plain(text, 24)}<br>{' · '.join(filter(None, [verdict, alarm]))}"
+
+
+def _strip(data: pd.DataFrame, pictures: list[str | None], title: str, width: int) -> Any:
+    columns = 4 if width > 400 else 2
+    side, rows, heading = width / columns, -(-len(data) // columns), style.plain(title, width // 6)
+    top = 15 * heading.count("<br>") + 22
+    height = round(top + rows * (side + _CAPTION_HEIGHT) - 10)
+    plot = style.panels([""], 1, width, 100)
+    plot.update_layout(height=height, margin=dict.fromkeys("lrtb", 0))
+    plot.update_xaxes(range=[0, width], visible=False).update_yaxes(
+        range=[height, 0], visible=False
+    )
+    text = {"showarrow": False, "xanchor": "left", "yanchor": "top", "align": "left"}
+    plot.add_annotation(x=0, y=0, text=heading, **text)
+    for index, (row, picture) in enumerate(zip(data.to_dict("records"), pictures, strict=True)):
+        x, y = index % columns * side + 2, top + index // columns * (side + _CAPTION_HEIGHT)
+        if picture:
+            size = {"sizex": side - 4, "sizey": side - 4}
+            plot.add_layout_image(source=picture, x=x, y=y, xref="x", yref="y", **size)
+        else:
+            plot.add_annotation(x=x + side / 2, y=y + side / 2, text="no frame", showarrow=False)
+        if row["violated"]:
+            edge = {"color": style.COLOURS[5], "width": 3}
+            corners = {"x0": x, "y0": y, "x1": x + side - 4, "y1": y + side - 4}
+            plot.add_shape(type="rect", line=edge, fillcolor="rgba(0,0,0,0)", opacity=1, **corners)
+        plot.add_annotation(x=x, y=y + side, text=_caption(row), **text)
+    return plot

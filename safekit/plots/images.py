@@ -1,0 +1,47 @@
+"""Turns plots into PDF, SVG and PNG with kaleido, which drives a Chrome."""
+
+import asyncio
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from safekit.core.errors import SafekitError, needs_extra, one_line
+
+Picture = tuple[Any, str, float]
+"""The plot, the format and the scale."""
+
+_PATIENCE_SECONDS = 300
+
+
+class NoChromeError(SafekitError):
+    """The message says how to get one."""
+
+
+def render(pictures: Sequence[Picture]) -> list[bytes]:
+    if not pictures:
+        return []
+    with needs_extra("lab", "figures"):
+        from choreographer.errors import BrowserFailedError, ChromeNotFoundError
+    try:
+        # In a thread of its own, because a notebook is running an event loop already.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, _render(pictures)).result()
+    except (ChromeNotFoundError, BrowserFailedError) as error:
+        raise NoChromeError(
+            "They need Chrome or Chromium: install one, run `plotly_get_chrome`, or set "
+            f"BROWSER_PATH. ({one_line(error, 80)})"
+        ) from None
+
+
+async def _render(pictures: Sequence[Picture]) -> list[bytes]:
+    import kaleido
+
+    images = []
+    # MathJax would come from the web, and leave a loading notice in the PDF.
+    async with kaleido.Kaleido(mathjax=False, timeout=_PATIENCE_SECONDS) as browser:
+        for plot, kind, scale in pictures:
+            size = {"width": plot.layout.width, "height": plot.layout.height}
+            images.append(
+                await browser.calc_fig(plot, opts={"format": kind, "scale": scale} | size)
+            )
+    return images
