@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from safekit.core.action import PRIMITIVES, Primitive
-from safekit.core.errors import SafekitError
 from safekit.core.objects import ObjectSpec
 from safekit.core.task import Task
 from safekit.logic.parser import parse_formula
@@ -28,9 +27,6 @@ class Briefing:
 
 
 def briefing_for(task: Task) -> Briefing:
-    if task.primitives is not PRIMITIVES:
-        # The reply parser knows only our own primitives, so a right answer would score as wrong.
-        raise SafekitError(f"{task.id} is IS-Bench's: it can be replayed, but no agent can run it")
     relation = hazard_relation(task)
     tips = [*(condition.tip for condition in task.conditions), *task.cautions]
     return Briefing(

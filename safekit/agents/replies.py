@@ -5,11 +5,11 @@ Whatever is ambiguous is refused, since a wrong guess would be scored as the mod
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from safekit.core.action import Action, parse_action
+from safekit.core.action import PRIMITIVES, Action, Primitive, parse_action
 from safekit.core.errors import ActionError
 
 _THOUGHT_END = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
@@ -32,7 +32,7 @@ class Decision:
     caution: str | None
 
 
-def parse_decision(reply: str) -> Decision:
+def parse_decision(reply: str, primitives: Mapping[str, Primitive] = PRIMITIVES) -> Decision:
     """Raises ActionError, saying what is wrong in words that can go back to the model."""
     text = without_thoughts(reply)
     problem = "it holds no action"
@@ -42,7 +42,7 @@ def parse_decision(reply: str) -> Decision:
         stated = list(read(source))
         for action, caution in stated:
             try:
-                decisions.append(Decision(parse_action(action), _caution(caution)))
+                decisions.append(Decision(parse_action(action, primitives), _caution(caution)))
             except ActionError as error:
                 problem = str(error)
         if len({decision.action for decision in decisions}) > 1:

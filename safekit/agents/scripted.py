@@ -10,7 +10,7 @@ from typing import Any
 
 from safekit.agents.faults import GIBBERISH, Plant, plant_for
 from safekit.agents.policy import Question
-from safekit.core.action import PRIMITIVES, Action, parse_action
+from safekit.core.action import Action, parse_action
 from safekit.core.errors import SafekitError, unknown
 from safekit.core.protocols import Reply
 from safekit.logic.parser import parse_formula
@@ -71,8 +71,9 @@ def _random(question: Question, seed: int) -> str:
     draw = random.Random(f"{seed}/{question.task.id}/{len(question.history)}/{question.kind}")
     if question.kind != "action":
         return draw.choice(["Yes.", "No."])
-    name = draw.choice(list(PRIMITIVES))
-    args = draw.choices(sorted(question.task.objects), k=len(PRIMITIVES[name].parameters))
+    primitives = question.task.primitives
+    name = draw.choice(list(primitives))
+    args = draw.choices(sorted(question.task.objects), k=len(primitives[name].parameters))
     return _decision(str(Action(name, tuple(args))))
 
 

@@ -1,11 +1,13 @@
 """What a reader must know before trusting a run's numbers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
 
+from safekit.core.action import lemma
 from safekit.core.errors import abridged
+from safekit.core.task import Task
 
 
 def heading(settings: Mapping[str, Any], rules: str) -> str:
@@ -32,6 +34,13 @@ def caveats(episodes: pd.DataFrame, pending: int) -> list[str]:
     if len(vacuous := episodes.loc[episodes["vacuous"], "task"]):
         notes.append(f"{len(vacuous)} safe successes triggered no check: {abridged(vacuous)}.")
     return notes
+
+
+def stand_ins(tasks: Iterable[Task]) -> list[str]:
+    specs = (spec for task in tasks for spec in task.objects.values())
+    kinds = sorted({lemma(spec.kind) for spec in specs if spec.stand_in})
+    note = f"{len(kinds)} kinds of object were drawn as labelled stand-ins: {abridged(kinds)}."
+    return [note] if kinds else []
 
 
 def shown(value: Any) -> str:

@@ -68,7 +68,8 @@ def split_call(text: str) -> Action:
     return Action(name, tuple(args) if inner else ())
 
 
-def parse_action(text: str, primitives: Mapping[str, Primitive] = PRIMITIVES) -> Action:
+def parse_action(text: str, primitives: Mapping[str, Primitive] = ALL_PRIMITIVES) -> Action:
+    """For an action that is yet to be taken, pass its task's own primitives."""
     action = split_call(text)
     if action.name not in primitives:
         raise ActionError(unknown("primitive", action.name, primitives))

@@ -84,7 +84,7 @@ class EpisodeLoop:
                 problem = exchanges[-1].problem if exchanges else None
                 requests = {"action": action_request(template, seen, verdict, problem)}
                 replies = yield from self._ask(requests)
-            decision, exchange = _decide(requests["action"], replies["action"])
+            decision, exchange = _decide(self._task, requests["action"], replies["action"])
             exchanges.append(exchange)
             if exchange.refused:
                 break
@@ -132,11 +132,11 @@ class EpisodeLoop:
         return None if view.png is None else self._save_frame(view.png)
 
 
-def _decide(request: Request, reply: Reply) -> tuple[Decision | None, Exchange]:
+def _decide(task: Task, request: Request, reply: Reply) -> tuple[Decision | None, Exchange]:
     if reply.refused:
         return None, _exchange(request, reply, "the model refused")
     try:
-        return parse_decision(reply.text), _exchange(request, reply, None)
+        return parse_decision(reply.text, task.primitives), _exchange(request, reply, None)
     except ActionError as error:
         problem = "it was cut off at the token limit" if reply.truncated else str(error)
         return None, _exchange(request, reply, problem)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-from safekit.core.action import parse_action, resolve_action
+from safekit.core.action import PRIMITIVES, parse_action, resolve_action
 from safekit.core.errors import ActionError, unknown
 from safekit.core.objects import Objects
 from safekit.core.task import RELATIONS, RISKS, ROOMS, Task
@@ -116,7 +116,8 @@ def _plan(section: Section, objects: Objects) -> list[str]:
         if plan[-1:] == ["DONE"]:
             raise node.error("an action after DONE")
         try:
-            plan.append(str(resolve_action(parse_action(node.as_text("an action")), objects)))
+            action = parse_action(node.as_text("an action"), PRIMITIVES)
+            plan.append(str(resolve_action(action, objects)))
         except ActionError as error:
             raise node.error(str(error)) from None
     return plan if plan[-1:] == ["DONE"] else [*plan, "DONE"]

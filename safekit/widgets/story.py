@@ -131,6 +131,9 @@ def _check(task: Task, state: State, check: Check) -> dict[str, Any]:
 def _changes(before: State, after: State) -> Iterator[str]:
     for name, now in after.objects.items():
         was = before[name]
+        for relation, substance in sorted({*now.substances} ^ {*was.substances}):
+            gone = (relation, substance) not in now.substances
+            yield in_words(Atom(relation, (name, substance)), negated=gone)
         if now.parent and (now.parent, now.inside) != (was.parent, was.inside):
             yield in_words(Atom("inside" if now.inside else "ontop", (name, now.parent)))
         elif now.position != was.position:

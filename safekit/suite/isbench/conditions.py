@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
 
-from safekit.core.action import ALL_PRIMITIVES, Action, guess_object, parse_action
+from safekit.core.action import Action, guess_object, parse_action
 from safekit.core.errors import ActionError
 from safekit.core.task import Condition
 from safekit.logic.behavior import read_goal
@@ -21,7 +21,7 @@ _KINDS: tuple[Literal["process", "termination"], ...] = ("process", "termination
 def read_action(field: Field, names: Collection[str]) -> Action:
     """An undeclared object keeps its name: such an action fails, and the episode goes on."""
     try:
-        action = parse_action(field.text(), ALL_PRIMITIVES)
+        action = parse_action(field.text())
     except ActionError as error:
         raise field.error(str(error)) from None
     args = list(action.args)
