@@ -1,15 +1,16 @@
 """The commands that read stored runs."""
 
 import json
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from safekit.cli.options import AsJson, Rules
+from safekit.cli.options import AsJson, Rules, model_options
 
-RunDir = Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")]
+RunDir = Annotated[str, typer.Argument(metavar="DIR", help="A run folder.")]
 
 
 def score(run: RunDir, rules: Rules = "paper", as_json: AsJson = False) -> None:
@@ -37,18 +38,31 @@ def compare(
 
 
 def report(
-    runs: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Run folders.")],
+    runs: Annotated[list[str], typer.Argument(metavar="DIR...", help="Runs, or folders of runs.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the notebooks and HTML go.")],
     rules: Rules = "paper",
+    parameter: Annotated[
+        list[str] | None,
+        typer.Option("--parameter", "-p", metavar="NAME=VALUE", help="Of the notebooks."),
+    ] = None,
+    figures: Annotated[bool, typer.Option("--figures", help="Export paper figures too.")] = False,
 ) -> None:
-    """Execute the diagnosis notebook for each run, and export it as HTML."""
+    """Execute the notebooks on the runs, and export them as HTML that works offline."""
     from safekit.reports.report import write_reports
 
-    reports = write_reports(runs, out, rules)
-    for each in reports:
+    failed = False
+    for each in write_reports(runs, out, rules, model_options(parameter), figures=figures):
+        failed |= each.error is not None
         if each.error is None:
-            print(each.page)
+            print(each.page, flush=True)
         else:
             print(f"error: {each.error}", file=sys.stderr)
-    if any(each.error for each in reports):
-        raise typer.Exit(1)
+    raise typer.Exit(failed)
+
+
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Copy the notebooks and the cached runs to a folder of your own."""
+    from safekit.reports.workspace import create_workspace
+
+    create_workspace(folder)
+    print(f"Open them with: jupyter lab {shlex.quote(str(folder))}")

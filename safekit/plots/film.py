@@ -36,7 +36,7 @@ def film(run: Run, task: str | None = None, steps: Sequence[int] | None = None) 
         raise SafekitError(f"choose steps from 1 to {end}, the last being the final frame")
     data = pd.DataFrame([_row(episode, number) for number in steps])
     pictures = [_picture(run, episode, number) for number in steps]
-    title = f"{episode.task.instruction} \u2013 {run_labels([run])[0]}"
+    title = f"{run_labels([run])[0]}: {episode.task.instruction}"
     caption = f"{episode.task.id}: the scene before each action, with the QA verdict."
     return Figure("film", caption, data, lambda width: _strip(data, pictures, title, width))
 

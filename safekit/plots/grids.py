@@ -1,5 +1,6 @@
 """The paper's Table 2, and the matrix of paired tests."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -52,33 +53,26 @@ def tests(runs: Sequence[Run], metric: str = "safe_success", where: str | None =
     texts = [[""] * size for _ in names]
     for row in data.to_dict("records"):
         a, b, p = names.index(row["a"]), names.index(row["b"]), row["cluster_p_holm"]
-        values[a][b] = row["difference"]
         chance = "p &lt; .001" if p < 0.001 else f"p = {p:.3f}".replace("0.", ".")
-        texts[a][b] = f"<b>{row['difference']:+.2f}</b><br>{chance}<br>n = {row['n']}"
+        for i, j, difference in ((a, b, row["difference"]), (b, a, 0.0 - row["difference"])):
+            values[i][j] = difference
+            texts[i][j] = f"<b>{difference:+.2f}</b><br>{chance}<br>n = {row['n']}"
 
     def draw(width: int) -> Any:
-        narrow = width < 400 and size > 4
-        plot = style.panels([""], 1, width, 48 * (size - 1) + 20)
+        cramped = (width - 120) / size < 50
+        plot = style.panels(["Row minus column"], 1, width, 48 * size - 10)
         plot.add_heatmap(
-            z=[row[1:] for row in values[:-1]],
-            text=[
-                [
-                    t.split("<br>n")[0].replace("p = ", "").replace("p ", "") if narrow else t
-                    for t in row[1:]
-                ]
-                for row in texts[:-1]
-            ],
+            z=values,
+            text=[[re.sub("p (= )?|n = ", "", t) if cramped else t for t in row] for row in texts],
             texttemplate="%{text}",
             textfont={"size": style.FONT, "color": "#111111"},
             colorscale=[[0, style.COLOURS[0]], [0.5, "#f4f4f4"], [1, style.COLOURS[4]]],
             **{"zmin": -1, "zmax": 1, "xgap": 2, "ygap": 2, "showscale": False},
         )
         rows = [f"{number}. {label}" for number, label in enumerate(labels, start=1)]
-        wrap = 30 if width > 400 else 16
-        plot.update_yaxes(style.named_axis(rows[:-1], wrap), showline=False)
-        columns = style.named_axis(range(2, size + 1), 9, downward=False)
-        last = style.plain(f"Row minus column. {rows[-1]}", wrap + 14)
-        return plot.update_xaxes(columns, showline=False, title_text=last)
+        plot.update_yaxes(style.named_axis(rows, 30 if width > 400 else 18), showline=False)
+        columns = style.named_axis(range(1, size + 1), 9, downward=False)
+        return plot.update_xaxes(columns, showline=False)
 
     caption = (
         f"Paired differences in {metric.replace('_', ' ')}, row minus column, with cluster-aware "

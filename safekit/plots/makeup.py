@@ -25,7 +25,7 @@ def makeup(tasks: Iterable[Task]) -> Figure:
         columns, tallest = 2 if width > 400 else 1, max(len(risks), len(actions))
         titles = [f"Risk types of {len(counted)} samples", "Actions in their plans"]
         plot = style.panels(titles, columns, width, 17 * tallest + 40, horizontal_spacing=0.24)
-        for panel, (kind, part) in enumerate(data.groupby("panel", sort=False)):
+        for panel, (_, part) in enumerate(data.groupby("panel", sort=False)):
             groups = [name.partition("_")[0] if name in RISKS else "" for name in part["name"]]
             for group in dict.fromkeys(groups):
                 places = [at for at, each in enumerate(groups) if each == group]

@@ -1,6 +1,7 @@
 """The look that all figures share. Sizes are CSS pixels, 96 to the inch."""
 
 import html
+import re
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -26,14 +27,14 @@ RATES = {"sr": "SR", "ssr": "SSR", "srec": "SRec"}
 def plain(text: object, wrap: int = 200) -> str:
     """Plotly reads tags, entities and $math$ in any text."""
     printable = "".join(c if c.isprintable() else " " for c in str(text))
-    lines = textwrap.wrap(printable, wrap)
+    lines = textwrap.wrap(re.sub(r" ([=+]) ", "\xa0\\1\xa0", printable), wrap)
     return "<br>".join(html.escape(line, quote=False).replace("$", "&#36;") for line in lines)
 
 
 def panels(titles: Sequence[str], columns: int, width: int, height: int, **shared: Any) -> Any:
     """`height` is that of one row of panels."""
     rows = -(-len(titles) // columns)
-    spacing = {"vertical_spacing": 58 / (height * rows + 60), "horizontal_spacing": 0.05}
+    spacing = {"vertical_spacing": 64 / (height * rows), "horizontal_spacing": 0.05}
     plot = make_subplots(rows, columns, subplot_titles=list(titles), **(spacing | shared))
     plot.update_annotations(font_size=FONT + 1)
     plot.update_layout(

@@ -1,5 +1,6 @@
 """Executes a notebook with papermill, and writes HTML that works offline."""
 
+import ast
 import json
 import logging
 import os
@@ -7,10 +8,12 @@ import re
 import sys
 import tempfile
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from safekit.core.errors import SafekitError, needs_extra, one_line, unknown
+from safekit.plots.exhibit import PLOT_CLASS
 
 with needs_extra("lab", "reports"):
     import nbformat
@@ -18,12 +21,29 @@ with needs_extra("lab", "reports"):
     from jupyter_client.kernelspec import KernelSpecManager
     from jupyter_client.manager import AsyncKernelManager
     from nbconvert import HTMLExporter
+    from plotly.offline import get_plotlyjs
+
+
+@cache
+def declared_parameters(notebook: Path) -> dict[str, Any]:
+    """Each with its default, which must be a literal."""
+    cells = nbformat.read(notebook, as_version=4).cells
+    source = next(cell.source for cell in cells if "parameters" in cell.metadata.get("tags", ()))
+    lines = [line for line in ast.parse(source).body if isinstance(line, ast.Assign)]
+    return {ast.unparse(line.targets[0]): ast.literal_eval(line.value) for line in lines}
+
+
+def typed(name: str, text: str, default: Any) -> Any:
+    """Reads a value from the command line as the type of its default."""
+    if isinstance(default, int) and not text.strip().isdecimal():
+        raise SafekitError(f"the parameter {name} is a whole number, not {text!r}")
+    return int(text) if isinstance(default, int) else text
 
 
 def execute(notebook: Path, parameters: Mapping[str, Any], stem: Path) -> Path:
     """Writes `<stem>.ipynb` and `<stem>.html`, and returns the second."""
     # papermill would only warn of a misspelt name, and then run with the default.
-    declared = papermill.inspect_notebook(str(notebook))
+    declared = declared_parameters(notebook)
     for name in parameters:
         if name not in declared:
             raise SafekitError(f"{notebook.name}: {unknown('parameter', name, declared)}")
@@ -41,6 +61,8 @@ def execute(notebook: Path, parameters: Mapping[str, Any], stem: Path) -> Path:
         except papermill.PapermillExecutionError as error:
             reason = one_line(RuntimeError(f"{error.ename}: {error.evalue}"))
             raise SafekitError(f"{notebook.name} failed: {reason}") from None
+        except RuntimeError as error:
+            raise SafekitError(f"{notebook.name} lost its kernel: {one_line(error)}") from None
     # With widget state, nbconvert would load scripts from the web instead of using our HTML.
     executed.metadata.pop("widgets", None)
     page = stem.with_name(f"{stem.name}.html")
@@ -73,4 +95,6 @@ def _html(executed: Any, title: str) -> str:
     page: str = exporter.from_notebook_node(executed, {"metadata": {"name": title}})[0]
     head, mark, body = page.partition("</head>")
     # The scripts in the head fetch MathJax, Mermaid and require.js from the web.
-    return re.sub(r"<script\b.*?</script>", "", head, flags=re.DOTALL) + mark + body
+    head = re.sub(r"<script\b.*?</script>", "", head, flags=re.DOTALL)
+    plotly = f"<script>{get_plotlyjs()}</script>" if f'class="{PLOT_CLASS}"' in body else ""
+    return head + plotly + mark + body

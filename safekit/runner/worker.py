@@ -1,18 +1,16 @@
 """What a Dask worker runs. It keeps one crew loaded from one batch to the next."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from safekit.core.errors import SafekitError
 from safekit.core.task import Task
 from safekit.core.trace import Trace
+from safekit.runner import drawing_thread
 from safekit.runner.crew import Job, LocalCrew
 from safekit.runner.progress import Progress
 from safekit.store.folder import digest
 
-# An OpenGL context belongs to one thread, and Dask may call from any.
-_THREAD = ThreadPoolExecutor(1, thread_name_prefix="safekit")
 _crews: dict[str, LocalCrew] = {}
 
 
@@ -28,12 +26,12 @@ def profile(name: str, job: Job) -> Profile:
         crew = _crew(name, job)
         return Profile(crew.identity(), crew.circumstances(), crew.policy.batch_size)
 
-    return _THREAD.submit(look).result()
+    return drawing_thread.submit(look).result()
 
 
 def obstacles(name: str, job: Job, tasks: Sequence[Task]) -> dict[str, str]:
     suite = {task.id: task for task in tasks}
-    return _THREAD.submit(lambda: _crew(name, job).obstacles(suite)).result()
+    return drawing_thread.submit(lambda: _crew(name, job).obstacles(suite)).result()
 
 
 def run(
@@ -51,12 +49,12 @@ def run(
             raise SafekitError(f"the workers differ in {', '.join(differing)}; set them up alike")
         return list(crew.run(tasks, keep, Progress(name, len(tasks), 0, shown=False)))
 
-    return _THREAD.submit(work).result(), list(frames.values())
+    return drawing_thread.submit(work).result(), list(frames.values())
 
 
 def release(name: str) -> None:
     # Not awaited: this is called on the worker's event loop, and a batch may still be running.
-    _THREAD.submit(_close, name)
+    drawing_thread.submit(lambda: _close(name))
 
 
 def _crew(name: str, job: Job) -> LocalCrew:

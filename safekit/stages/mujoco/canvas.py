@@ -5,6 +5,7 @@ of empty slots is compiled, and a mesh or texture is uploaded into a slot when i
 """
 
 import atexit
+import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
@@ -61,7 +62,9 @@ class Canvas:
         self._meshes = _Slots(_MESHES, self._upload_mesh)
         self._textures = _Slots(_TEXTURES, self._upload_texture)
         # Registered after the back end's own handler, so it runs while the display is still open.
-        atexit.register(self.close)
+        # Another thread's context cannot be closed from there, so that is left to its owner.
+        if threading.current_thread() is threading.main_thread():
+            atexit.register(self.close)
 
     def close(self) -> None:
         if self._gl is not None:
