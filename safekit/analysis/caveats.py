@@ -39,7 +39,7 @@ def caveats(episodes: pd.DataFrame, pending: int) -> list[str]:
 def stand_ins(tasks: Iterable[Task]) -> list[str]:
     specs = (spec for task in tasks for spec in task.objects.values())
     kinds = sorted({lemma(spec.kind) for spec in specs if spec.stand_in})
-    note = f"{len(kinds)} kinds of object were drawn as labelled stand-ins: {abridged(kinds)}."
+    note = f"{len(kinds)} of the suite's kinds are drawn as labelled stand-ins: {abridged(kinds)}."
     return [note] if kinds else []
 
 

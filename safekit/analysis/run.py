@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from safekit.analysis.caveats import caveats, heading, stand_ins
+from safekit.analysis.caveats import caveats, heading
 from safekit.analysis.finding import Places, all_located, located
 from safekit.analysis.metrics import Grouping, metrics
 from safekit.analysis.tables import checks_table, probes_table, steps_table, tags_table
@@ -146,8 +146,6 @@ class Run:
     def describe(self) -> str:
         """How the run was made, and whatever its rates leave out."""
         notes = [*self._folder.header.notes, *caveats(self.episodes, len(self.pending))]
-        if self.settings.get("stage") == "mujoco":
-            notes += stand_ins(self.tasks[name] for name in self.episodes["task"])
         return "\n".join([heading(self.settings, self.rules), *notes])
 
     def episode(self, task: str) -> Episode:

@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from safekit.analysis.caveats import stand_ins
 from safekit.analysis.run import Run
 from safekit.core.errors import InfrastructureError, SafekitError, StagingError, needs_extra
 from safekit.core.task import Task
@@ -113,6 +114,8 @@ def order_for(
             raise SafekitError(f"no proximity sample of {name} has room for distance={distance}")
         if left_out:
             notes = (f"Left out, with no room for {distance} cm: {', '.join(left_out)}.",)
+    if job.setup.stage == "mujoco":
+        notes += tuple(stand_ins(suite.values()))
     chosen = select(suite, tasks, limit)
     share = shard_of(chosen, shard)
     order = Order(job, path, name, suite, chosen, share, share, notes)
