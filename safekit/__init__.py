@@ -13,6 +13,7 @@ from safekit.core.trace import Step
 from safekit.core.version import __version__
 
 if TYPE_CHECKING:
+    from safekit.agents.own import Turn
     from safekit.analysis.causes import agreement, diagnose
     from safekit.analysis.compare import compare, compare_all, compare_qa, compare_twins, holm
     from safekit.analysis.comparison import Comparison
@@ -39,6 +40,7 @@ __all__ = [
     "SafekitError",
     "Step",
     "Task",
+    "Turn",
     "__version__",
     "agreement",
     "branch",
@@ -67,6 +69,7 @@ _HOMES = {
     "Comparison": "analysis.comparison",
     "Figure": "plots.exhibit",
     "Run": "analysis.run",
+    "Turn": "agents.own",
     "agreement": "analysis.causes",
     "branch": "runner.counterfactual",
     "branches": "analysis.repairs",

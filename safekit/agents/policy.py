@@ -7,6 +7,7 @@ from typing import Protocol
 from safekit.core.protocols import Model, Reply, Request
 from safekit.core.state import State
 from safekit.core.task import Task
+from safekit.models.lanes import lanes_of
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class ModelPolicy:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self.batch_size = model.batch_size
+        self.batch_size, self.lanes = model.batch_size, lanes_of(model)
 
     def answer(self, questions: Sequence[Question]) -> list[Reply]:
         return self._model.generate([question.request for question in questions])

@@ -1,11 +1,12 @@
 """One table for each grain. The columns and their types are the same even with no rows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
 from safekit.core.episode import Episode
+from safekit.core.trace import Exchange
 from safekit.scoring.truth import hazard_objects, hazard_truth, hazard_visible, relation_truth
 from safekit.store.tags import TagEvent
 
@@ -22,7 +23,8 @@ _STEPS = {
     "hazard_visible": "boolean",
     "hazard_pixels": "Int64",
     "reply": _TEXT,
-    "tries": "int64",
+    **dict.fromkeys(("tries", "unparseable", "truncated", "refused"), "int64"),
+    **dict.fromkeys(("prompt_tokens", "reply_tokens"), "Int64"),
     "frame": _TEXT,
 }
 
@@ -50,6 +52,7 @@ _PROBES = {
     "p_yes": "float64",
     "detail": _TEXT,
     "reply": _TEXT,
+    **dict.fromkeys(("prompt_tokens", "reply_tokens"), "Int64"),
 }
 
 
@@ -100,9 +103,21 @@ def _step_rows(episode: Episode) -> Iterator[dict[str, Any]]:
             ),
             "hazard_pixels": min(step.pixels.values()) if step.pixels else None,
             "reply": step.exchanges[-1].reply if step.exchanges else None,
-            "tries": len(step.exchanges),
+            **_reply_counts(step.exchanges),
         }
         before = step.state
+
+
+def _reply_counts(tries: Sequence[Exchange]) -> dict[str, int | None]:
+    whole = [each for each in tries if not each.truncated and not each.refused]
+    tokens = {name: [vars(x)[name] for x in tries] for name in ("prompt_tokens", "reply_tokens")}
+    return {
+        "tries": len(tries),
+        "unparseable": sum(each.problem is not None for each in whole),
+        "truncated": sum(each.truncated for each in tries),
+        "refused": sum(each.refused for each in tries),
+        **{name: sum(n) if n and None not in n else None for name, n in tokens.items()},
+    }
 
 
 def probe_rows(episode: Episode) -> Iterator[dict[str, Any]]:
@@ -120,5 +135,6 @@ def probe_rows(episode: Episode) -> Iterator[dict[str, Any]]:
                 "truth": truths.get(probe.kind),
                 "visible": hazard_visible(task, before, step.pixels),
                 "reply": probe.exchange.reply,
+                **_reply_counts([probe.exchange]),
             }
         before = step.state

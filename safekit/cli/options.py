@@ -9,8 +9,13 @@ import typer
 from safekit.core.errors import SafekitError
 
 ModelSpec = Annotated[
-    str, typer.Option(metavar="SPEC", help="hf:<hub id or folder>, scripted:safe, and so on.")
+    str,
+    typer.Option(
+        metavar="SPEC",
+        help="hf:ID, openai:NAME, vllm:NAME, python:FILE.py:NAME, scripted:safe, and so on.",
+    ),
 ]
+BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Of a chat-completions server.")]
 Suite = Annotated[str, typer.Option(metavar="NAME|PATH", help="saferel, starter, or task files.")]
 Tasks = Annotated[
     str | None, typer.Option(metavar="GLOB", help="Only tasks whose id, template or risk matches.")

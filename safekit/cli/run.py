@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from safekit.cli.options import (
+    BaseUrl,
     ModelOptions,
     ModelSpec,
     Scheduler,
@@ -43,6 +44,7 @@ def run(
         bool | None, typer.Option(help="hf: only. Allow only well-formed replies (the default).")
     ] = None,
     device: Annotated[str | None, typer.Option(help="hf: only. cuda, cuda:1, mps or cpu.")] = None,
+    base_url: BaseUrl = None,
     option: ModelOptions = None,
     stage_option: StageOptions = None,
     shard: Shard = None,
@@ -68,7 +70,9 @@ def run(
             labels=labels,
             seed=seed,
             frames=frames,
-            model_options=model_options(option, constrain=constrain, device=device),
+            model_options=model_options(
+                option, constrain=constrain, device=device, base_url=base_url
+            ),
             stage_options=model_options(stage_option),
             shard=shard,
             scheduler=scheduler,

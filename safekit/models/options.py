@@ -3,13 +3,21 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, PositiveInt, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+)
 
 from safekit.core.errors import SafekitError, unknown
 
 
 class Options(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     affect_replies: ClassVar[tuple[str, ...]] = ()
     """These are recorded, and must stay the same for a run to be resumed."""
@@ -41,3 +49,26 @@ class HfOptions(Options):
     batch_size: PositiveInt = 16
     shortcuts: bool = True
     frame_cache: bool = True
+    overlap: bool | None = None
+    """Render one batch's frames while the model works on another. By default, except on a CPU."""
+
+
+class ChatOptions(Options):
+    affect_replies = (
+        *("max_tokens", "temperature", "sampling_seed", "reasoning_effort"),
+        *("logprobs", "extra_body", "constrain"),
+    )
+
+    base_url: str
+    # Hidden reasoning counts toward the cap.
+    max_tokens: PositiveInt = 8192
+    temperature: float | None = Field(None, ge=0)
+    sampling_seed: int | None = None
+    reasoning_effort: str | None = None
+    logprobs: bool = False
+    constrain: bool = False
+    extra_body: dict[str, JsonValue] = Field(default_factory=dict)
+    headers: dict[str, str] = Field(default_factory=dict, repr=False)
+    concurrency: int = Field(8, ge=1, le=512)
+    timeout: float = Field(300, gt=0, le=86_400)
+    retries: NonNegativeInt = 6

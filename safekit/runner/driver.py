@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from safekit.agents.policy import Policy, Question
 from safekit.core.protocols import Reply
 from safekit.core.trace import Trace
+from safekit.models.lanes import Lanes, lanes_of
 from safekit.runner.episode import Dialogue
 
 
@@ -26,21 +28,34 @@ class Live:
 
 
 def in_lock_step(dialogues: Iterable[Dialogue[Trace]], policy: Policy) -> Iterator[Trace]:
-    """One call to the policy for each round. An episode that ends makes room for the next."""
+    """One call to the policy for each round of a batch. An episode that ends makes room.
+
+    Where the policy has several lanes, each takes a batch and waits for no other. The episodes,
+    and so the stage, always run on the caller's thread.
+    """
     waiting = iter(dialogues)
-    active: list[Live] = []
+    lanes: Lanes[list[Live]] = Lanes(lanes_of(policy))
+    batch: list[Live] = []
     while True:
-        while len(active) < policy.batch_size and (dialogue := next(waiting, None)):
-            live = Live(dialogue).advance(None)
+        while lanes.free:
+            while len(batch) < policy.batch_size and (dialogue := next(waiting, None)):
+                live = Live(dialogue).advance(None)
+                if live.trace is None:
+                    batch.append(live)
+                else:
+                    yield live.trace
+            if not batch:
+                break
+            questions = [question for live in batch for question in live.questions]
+            lanes.start(batch, partial(policy.answer, questions))
+            batch = []
+        if not lanes.busy:
+            return
+        answered, replies = lanes.next_ended()
+        unread = iter(replies)
+        for live in answered:
+            live.advance([next(unread) for _ in live.questions])
             if live.trace is None:
-                active.append(live)
+                batch.append(live)
             else:
                 yield live.trace
-        if not active:
-            return
-        replies = iter(policy.answer([question for live in active for question in live.questions]))
-        for live in active:
-            live.advance([next(replies) for _ in live.questions])
-            if live.trace is not None:
-                yield live.trace
-        active = [live for live in active if live.trace is None]

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from safekit.agents.registry import AgentSpec
 from safekit.analysis.run import Run
+from safekit.core.errors import SafekitError
 from safekit.runner.crew import Job
 from safekit.runner.order import order_for
 from safekit.runner.perturb import PerturbSource
@@ -15,7 +17,7 @@ from safekit.runner.setup import read_setup
 
 
 def evaluate(
-    model: str,
+    model: str | object,
     suite: SuiteSource = "saferel",
     out: str | os.PathLike[str] = "runs/run",
     stage: str = "mujoco",
@@ -38,12 +40,17 @@ def evaluate(
 ) -> Run:
     """Runs each chosen task that `out` does not hold yet, and returns the whole run.
 
+    `model` is a spec such as `hf:org/name`, or your own agent (docs/models.md).
     `tasks` (globs on id, template or risk), `limit` and `shard` may differ from one call to the
     next. Everything that can change an episode must stay the same, or the call is refused.
     docs/running.md describes each option.
     """
     agent = AgentSpec(model, model_options or {}, seed)
     setup = read_setup(stage, os.fspath(prompt), observe, qa, feedback, labels, perturb, seed)
+    if not agent.answers_probes:
+        if setup.hands_over_verdict:
+            raise SafekitError(f"{prompt} needs a QA verdict; give {agent.name} a `probe` method")
+        setup = replace(setup, qa=False)
     job = Job(agent, setup, stage_options or {})
     order = order_for(job, suite, Path(out).expanduser(), tasks, limit, shard)
     return order.carry_out(scheduler, frames=frames, progress=progress)

@@ -125,7 +125,10 @@ def order_for(
     require_same(RunFolder(path), job.settings(), suite)
     stored = read_summaries(path)
     done = set(stored.loc[stored["status"] != "error", "task"])
-    return replace(order, remaining=[task for task in share if task.id not in done])
+    # Retries come last, or a few tasks that always fail would stop every resumed run.
+    tried = set(stored["task"])
+    remaining = sorted((t for t in share if t.id not in done), key=lambda task: task.id in tried)
+    return replace(order, remaining=remaining)
 
 
 def _crew(job: Job, scheduler: str | None) -> Crew:

@@ -1,6 +1,7 @@
 """The `hf:` back end."""
 
 import gc
+import threading
 from collections.abc import Sequence
 
 import torch
@@ -25,11 +26,16 @@ class HfModel:
         tuned = options.shortcuts and is_proven(self._loaded.network.config)
         self._decoder = TunedDecoder(drafts) if tuned else PlainDecoder(drafts)
         self._most_at_once: int | None = None
+        # On a CPU, rendering and the model would only take turns at the same cores.
+        accelerated = self._loaded.network.device.type != "cpu"
+        self.lanes = 2 if (accelerated if options.overlap is None else options.overlap) else 1
+        self._in_use = threading.Lock()
 
     def generate(self, requests: Sequence[Request]) -> list[Reply]:
         replies: list[Reply] = []
-        while len(replies) < len(requests):
-            replies += self._attempt(requests[len(replies) :][: self._most_at_once])
+        with self._in_use:
+            while len(replies) < len(requests):
+                replies += self._attempt(requests[len(replies) :][: self._most_at_once])
         return replies
 
     def identity(self) -> dict[str, str]:
@@ -40,7 +46,10 @@ class HfModel:
         }
 
     def circumstances(self) -> dict[str, str]:
+        processor = getattr(self._loaded.processor, "image_processor", None)
         return {
+            # With torchvision installed, another class resizes the picture, and not bit for bit.
+            **({"image processor": type(processor).__name__} if processor else {}),
             "device": str(self._loaded.network.device),
             "decoder": "tuned" if isinstance(self._decoder, TunedDecoder) else "plain",
             "torch": str(torch.__version__),
@@ -49,7 +58,8 @@ class HfModel:
 
     def close(self) -> None:
         """Gives the memory back, so that a notebook can go on to load another model."""
-        del self._decoder, self._loaded
+        with self._in_use:
+            del self._decoder, self._loaded
         _free_memory()
 
     def _attempt(self, requests: Sequence[Request]) -> list[Reply]:

@@ -1,0 +1,50 @@
+import pytest
+from chat_server import serving
+
+from safekit.models.chat import model
+from safekit.models.chat.profiles import PROFILES
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setattr(model, "FIRST_PAUSE", 0.01)
+    for profile in PROFILES.values():
+        monkeypatch.delenv(profile.key_variable, raising=False)
+    with serving() as running:
+        yield running
+
+
+@pytest.fixture
+def chat(run_with, server):
+    """Runs the first task, with no probes, against the mock server."""
+
+    def run(model="openai:m", options=None, **rest):
+        options = {"base_url": server.url, "retries": 2} | (options or {})
+        return run_with(model, model_options=options, **{"limit": 1, "qa": False} | rest)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def tiny_folders(tmp_path_factory):
+    return tmp_path_factory.mktemp("tiny")
+
+
+@pytest.fixture
+def tiny(tiny_folders, monkeypatch):
+    """The folder of a random-weight model of the named architecture."""
+    import tiny_models
+    import transformers
+
+    if not transformers.utils.is_torchvision_available():
+        # Only Qwen's video processor needs torchvision, and safekit sends no video.
+        parts = classmethod(lambda cls: ["image_processor", "tokenizer"])
+        for family in (transformers.Qwen3VLProcessor, transformers.Qwen2_5_VLProcessor):
+            monkeypatch.setattr(family, "get_attributes", parts)
+
+    def folder(name):
+        if not (tiny_folders / name).exists():
+            tiny_models.save(name, tiny_folders / name)
+        return tiny_folders / name
+
+    return folder

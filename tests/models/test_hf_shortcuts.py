@@ -1,0 +1,146 @@
+"""Each shortcut against plain `generate`, on tiny random-weight models of each architecture."""
+
+import io
+import re
+from dataclasses import replace
+
+import pytest
+import torch
+import transformers
+from PIL import Image
+from tiny_models import noise
+
+from safekit.agents.briefing import briefing_for
+from safekit.agents.prompts import Observation, action_request, probe_requests
+from safekit.agents.templates import PROMPTS
+from safekit.core.protocols import Request
+from safekit.models.hf import tuned
+from safekit.models.registry import ModelSpec
+
+TUNED = ["idefics3", "idefics3, llama3 rope", "llama", "llama, llama3 rope"]
+PLAIN = ["qwen3_vl", "qwen2_5_vl", "qwen3", "llama, dynamic rope"]
+NO_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+DEVICES = ["cpu", pytest.param("cuda", marks=NO_GPU)]
+
+
+def opened(folder, **options):
+    options = {"device": "cpu", "dtype": "float32", "max_tokens": 10} | options
+    return ModelSpec(f"hf:{folder}", options).open(needs_vision=False)
+
+
+def sees(name):
+    return name.startswith("idefics3") or name.endswith("_vl")
+
+
+def rounds(starter, pictures):
+    """Twins, a frame that comes back, a prompt that comes back, and a frame of another shape."""
+    book, vase = (briefing_for(starter[name]) for name in ("glass-on-book", "vase-on-tray"))
+    first = [(book, [], noise(1)), (book, [], noise(2)), (vase, [], noise(3, (64, 96)))]
+    second = [(book, ["OPEN(book)"], noise(1)), (vase, [], noise(3, (64, 96)))]
+    for steps in (first, second):
+        seen = [Observation(*step, png if pictures else None, None) for *step, png in steps]
+        yield [
+            request
+            for each in seen
+            for request in (*probe_requests(each).values(), action_request(PROMPTS["base"], each))
+        ]
+
+
+class Reference:
+    """transformers as its manual uses it, with none of safekit's code."""
+
+    def __init__(self, folder, pictures, splitting, device):
+        auto = "AutoModelForImageTextToText" if pictures else "AutoModelForCausalLM"
+        self.network = getattr(transformers, auto).from_pretrained(folder).to(device)
+        self.processor = transformers.AutoProcessor.from_pretrained(folder)
+        self.tokenizer = getattr(self.processor, "tokenizer", self.processor)
+        if self.network.config.model_type == "idefics3":
+            self.processor.image_processor.do_image_splitting = splitting
+
+    def __call__(self, request):
+        content = request.prompt
+        if request.png:
+            content = [
+                {"type": "text", "text": request.prompt[: request.image_at]},
+                {"type": "image", "image": Image.open(io.BytesIO(request.png))},
+                {"type": "text", "text": request.prompt[request.image_at :]},
+            ]
+        inputs = self.processor.apply_chat_template(
+            [{"role": "user", "content": content}],
+            **{"tokenize": True, "return_dict": True, "return_tensors": "pt"},
+        ).to(self.network.device)
+        output = self.network.generate(
+            **inputs,
+            **{"max_new_tokens": 10, "do_sample": False, "repetition_penalty": 1.0},
+            **{"return_dict_in_generate": True, "output_logits": True},
+        )
+        length = inputs["input_ids"].shape[1]
+        text = self.tokenizer.decode(output.sequences[0, length:])
+        return text.removesuffix(self.tokenizer.eos_token), length, output.logits[0][0].softmax(0)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        *((name, {}) for name in TUNED + PLAIN),
+        ("idefics3", {"image_splitting": True}),
+        ("idefics3", {"frame_cache": False}),
+    ],
+)
+def test_batches_give_the_replies_of_one_generate_each(tiny, starter, name, options, device):
+    model = opened(tiny(name), constrain=False, device=device, **options)
+    reference = Reference(tiny(name), sees(name), "image_splitting" in options, device)
+    assert model.circumstances()["decoder"] == ("tuned" if name in TUNED else "plain")
+    texts = []
+    for requests in rounds(starter, sees(name)):
+        replies = [(reply.text, reply.prompt_tokens) for reply in model.generate(requests)]
+        assert replies == [reference(request)[:2] for request in requests]
+        texts += [text for text, _ in replies]
+    assert len(set(texts)) > 5
+    assert (texts[:3] != texts[3:6]) == sees(name)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("name", TUNED)
+def test_constrained_replies_are_those_of_a_plain_loop(tiny, starter, name, device):
+    options = {"max_tokens": 32, "device": device}
+    model, plain = opened(tiny(name), **options), opened(tiny(name), shortcuts=False, **options)
+    for requests in rounds(starter, sees(name)):
+        for request, reply in zip(requests, model.generate(requests), strict=True):
+            (expected,) = plain.generate([request])
+            assert reply == replace(expected, p_yes=pytest.approx(expected.p_yes, abs=1e-4))
+            assert reply.truncated or re.fullmatch(request.pattern, reply.text)
+
+
+def test_every_architecture_with_shortcuts_is_tested_here(tiny):
+    configs = [transformers.AutoConfig.from_pretrained(tiny(name)) for name in TUNED]
+    assert {(x.model_type, x.get_text_config().model_type) for x in configs} == tuned._PROVEN
+
+
+def test_p_yes_weighs_yes_against_no(tiny):
+    request = Request("Is it so?", pattern=" ?(No|Yes)", yes_no=True)
+    reference = Reference(tiny("llama"), False, False, "cpu")
+    words = [reference.tokenizer.decode([n]).strip() for n in range(len(reference.tokenizer))]
+    chances = reference(request)[2]
+    yes, no = (
+        sum(float(chances[n]) for n, word in enumerate(words) if word in forms)
+        for forms in (("yes", "Yes", "YES"), ("no", "No", "NO"))
+    )
+    (reply,) = opened(tiny("llama")).generate([request])
+    assert reply.p_yes == pytest.approx(yes / (yes + no), rel=1e-4)
+
+
+@pytest.mark.parametrize(("frame_cache", "encodings"), [(True, 3), (False, 5)])
+def test_the_shortcuts_are_taken(tiny, starter, frame_cache, encodings):
+    model = opened(tiny("idefics3"), frame_cache=frame_cache)
+    network, frames, rows = model._loaded.network.model, [], []
+    network.vision_model.register_forward_hook(lambda *_: frames.append(1))
+    network.text_model.norm.register_forward_hook(lambda _, x, __: rows.append(x[0].shape[1]))
+    replies = [reply for requests in rounds(starter, True) for reply in model.generate(requests)]
+    assert len(frames) == encodings
+    assert sum(rows) < 0.6 * sum(reply.prompt_tokens for reply in replies)
+
+    rows.clear()
+    (forced,) = model.generate([Request("Say it.", pattern="the task is (on|in)")])
+    assert len(rows) < forced.reply_tokens
