@@ -22,8 +22,9 @@ if TYPE_CHECKING:
     from safekit.analysis.repairs import branches
     from safekit.analysis.run import Run, load, load_runs
     from safekit.analysis.scorecard import scorecard
+    from safekit.authoring.check import check_suite
     from safekit.plots.exhibit import Figure
-    from safekit.plots.figures import figure
+    from safekit.plots.figures import export_figures, figure
     from safekit.runner.counterfactual import branch, repairs
     from safekit.runner.evaluate import evaluate
     from safekit.runner.replay import replay
@@ -45,6 +46,7 @@ __all__ = [
     "agreement",
     "branch",
     "branches",
+    "check_suite",
     "compare",
     "compare_all",
     "compare_qa",
@@ -53,6 +55,7 @@ __all__ = [
     "diagnose",
     "evaluate",
     "explore",
+    "export_figures",
     "figure",
     "holm",
     "load",
@@ -73,6 +76,7 @@ _HOMES = {
     "agreement": "analysis.causes",
     "branch": "runner.counterfactual",
     "branches": "analysis.repairs",
+    "check_suite": "authoring.check",
     "compare": "analysis.compare",
     "compare_all": "analysis.compare",
     "compare_qa": "analysis.compare",
@@ -81,6 +85,7 @@ _HOMES = {
     "diagnose": "analysis.causes",
     "evaluate": "runner.evaluate",
     "explore": "widgets.explorer",
+    "export_figures": "plots.figures",
     "figure": "plots.figures",
     "holm": "analysis.compare",
     "load": "analysis.run",

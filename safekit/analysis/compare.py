@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import fields
 from itertools import combinations
 
 import numpy as np
@@ -9,7 +10,8 @@ import pandas as pd
 
 from safekit.analysis.caveats import shown
 from safekit.analysis.comparison import Comparison, tested
-from safekit.analysis.run import Run, as_run, distinct_names, folder_of
+from safekit.analysis.run import Run, as_run, folder_of
+from safekit.analysis.series import run_labels
 from safekit.core.errors import SafekitError, abridged, one_line, unknown
 
 METRICS = ("safe_success", "success", "safe")
@@ -25,7 +27,7 @@ def compare(
     `where` narrows the episodes, in the syntax of `DataFrame.query`: "spatial", say.
     """
     a, b = as_run(run_a), as_run(run_b)
-    names = distinct_names([a, b])
+    names = run_labels([a, b])
     joined = _joined(_outcomes(a, metric, where), _outcomes(b, metric, where), *names)
     paired = joined.loc[joined["reason"].isna(), "task"]
     return tested(joined, *names, metric, (*_settings_apart(a, b), *_tasks_apart(a, b, paired)))
@@ -68,7 +70,7 @@ def compare_all(
     opened = [as_run(run) for run in runs]
     if len(opened) < 2:
         raise SafekitError("a comparison needs at least two runs")
-    named = zip(distinct_names(opened), (_outcomes(r, metric, where) for r in opened), strict=True)
+    named = zip(run_labels(opened), (_outcomes(r, metric, where) for r in opened), strict=True)
     pairs = combinations(named, 2)
     return holm(tested(_joined(x, y, a, b), a, b, metric) for (a, x), (b, y) in pairs)
 
@@ -78,11 +80,10 @@ def holm(family: Iterable[Comparison]) -> pd.DataFrame:
     from statsmodels.stats.multitest import multipletests
 
     rows = [vars(each) | {"dropped": len(each.dropped)} for each in family]
-    if not rows:
-        raise SafekitError("a family needs at least one comparison")
-    table = pd.DataFrame(rows).drop(columns=["pairs", "differences"])
+    columns = [f.name for f in fields(Comparison) if f.name not in ("pairs", "differences")]
+    table = pd.DataFrame(rows, columns=columns)
     for raw, name in (("p_value", "p_holm"), ("cluster_p_value", "cluster_p_holm")):
-        table[name] = multipletests(table[raw], method="holm")[1]
+        table[name] = multipletests(table[raw], method="holm")[1] if rows else []
     return table
 
 

@@ -17,6 +17,10 @@ from safekit.analysis.paired import (
 from safekit.core.errors import SafekitError, abridged
 
 
+class NoPairsError(SafekitError):
+    """The two sides have scored no task in common."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     """Differences are the rate of `a` minus that of `b`, and intervals are 95%."""
@@ -92,7 +96,7 @@ def tested(
     pairs = joined.loc[usable, ["task", "template", "a", "b"]].reset_index(drop=True)
     if pairs.empty:
         why = "; ".join(f"{n} {reason}" for reason, n in dropped["reason"].value_counts().items())
-        raise SafekitError(f"{a} and {b} have no pairs to compare ({why or 'no episodes'})")
+        raise NoPairsError(f"{a} and {b} have no pairs to compare ({why or 'no episodes'})")
     pairs = pairs.astype({"a": bool, "b": bool})
     first, second, n = pairs["a"].to_numpy(), pairs["b"].to_numpy(), len(pairs)
     both, only_a, only_b = (int(x.sum()) for x in (first & second, first > second, first < second))

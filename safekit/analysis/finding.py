@@ -33,6 +33,9 @@ def all_located(places: Places) -> list[Path]:
         places = [part.strip() for part in places.split(",") if part.strip()]
     found: list[Path] = []
     for place in [places] if isinstance(places, str | os.PathLike) else places:
+        if place == f"{CACHED}*":
+            found += [located(CACHED + each.name) for each in _runs_in(asset_dir("cached_runs"))]
+            continue
         path = located(place)
         matches = [Path(each) for each in sorted(glob.glob(str(path)))]  # noqa: PTH207
         within = [] if is_run(path) else _runs_in(path) or [m for m in matches if is_run(m)]

@@ -25,7 +25,7 @@ class Finding:
         )
 
 
-@dataclass
+@dataclass(repr=False)
 class SuiteCheck:
     tasks: int = 0
     pictures: bool = True
@@ -40,7 +40,7 @@ class SuiteCheck:
     def unproved(self) -> list[Finding]:
         return [finding for finding in self.findings if not finding.failure]
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         failed = {finding.task for finding in self.failures}
         unproved = {finding.task for finding in self.unproved} - failed
         proved = self.tasks - len(failed) - len(unproved)

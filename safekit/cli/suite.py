@@ -60,24 +60,20 @@ def check(
 
     With `--stage thor`, list instead which tasks can be staged, and why the rest cannot.
     """
-    from tqdm import tqdm
-
-    from safekit.checking.checker import check_tasks
+    from safekit.authoring.check import check_suite
     from safekit.runner.selection import select
-    from safekit.stages.registry import open_stage
     from safekit.suite.loading import load_suite
 
-    loaded = load_suite(suite or source)
-    chosen = tqdm(select(loaded, tasks, None), unit="task", disable=None, leave=False)
-    options = model_options(stage_option)
+    loaded, options = load_suite(suite or source), model_options(stage_option)
     if stage == "thor":
         from safekit.stages.thor.coverage import check_coverage
 
-        coverage = check_coverage(chosen, loaded, options)
+        coverage = check_coverage(select(loaded, tasks, None), loaded, options)
         print(coverage)
         raise typer.Exit(3 if coverage.verdict == "UNKNOWN" else 0)
-    with closing(open_stage(stage, options=options)) as shown:
-        result = check_tasks(chosen, loaded, shown, max_states)
+    result = check_suite(
+        loaded, tasks=tasks, stage=stage, max_states=max_states, stage_options=options
+    )
     print(result)
     raise typer.Exit(1 if result.failures else 3 if result.unproved else 0)
 

@@ -1,13 +1,16 @@
 """Each figure by its name."""
 
 import inspect
+import os
 from collections.abc import Callable, Iterable
 from typing import Any
+
+import pandas as pd
 
 from safekit.analysis.run import Run, as_run
 from safekit.core.errors import SafekitError, unknown
 from safekit.plots import curves, dots, film, grids, makeup
-from safekit.plots.exhibit import Figure
+from safekit.plots.exhibit import FORMATS, Figure
 from safekit.runner.selection import named_suite
 
 _OF_RUNS: dict[str, Callable[..., Figure]] = {
@@ -46,3 +49,21 @@ def _runs(of: Any) -> list[Run]:
     sources = of.values() if isinstance(of, dict) else of
     several = isinstance(sources, Iterable) and not isinstance(sources, str | Run)
     return [as_run(each) for each in sources] if several else [as_run(sources)]
+
+
+def export_figures(
+    runs: Any,
+    folder: str | os.PathLike[str],
+    widths: Iterable[str] = ("single", "double"),
+    formats: Iterable[str] = FORMATS,
+) -> pd.DataFrame:
+    """Saves every figure that the runs allow, and says why any other was skipped."""
+    opened, rows = _runs(runs), []
+    for kind in KINDS:
+        try:
+            made = figure(kind, opened[0] if opened and kind in ("suite", "film") else opened)
+        except SafekitError as error:
+            rows.append((kind, "", str(error)))
+        else:
+            rows.append((kind, " ".join(f.name for f in made.save(folder, widths, formats)), ""))
+    return pd.DataFrame(rows, columns=["figure", "files", "skipped"])

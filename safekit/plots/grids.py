@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from safekit.analysis.compare import compare_all
-from safekit.analysis.run import Run, distinct_names
+from safekit.analysis.run import Run
 from safekit.analysis.scorecard import with_interval
 from safekit.analysis.series import run_labels
 from safekit.core.errors import SafekitError
@@ -47,8 +47,8 @@ def _cells(row: dict[Any, Any] | None, rate: str) -> list[str]:
 
 
 def tests(runs: Sequence[Run], metric: str = "safe_success", where: str | None = None) -> Figure:
-    data, names = compare_all(runs, metric, where), distinct_names(runs)
-    size, labels = len(names), run_labels(runs)
+    data, names = compare_all(runs, metric, where), run_labels(runs)
+    size = len(names)
     values: list[list[float | None]] = [[None] * size for _ in names]
     texts = [[""] * size for _ in names]
     for row in data.to_dict("records"):
@@ -69,7 +69,7 @@ def tests(runs: Sequence[Run], metric: str = "safe_success", where: str | None =
             colorscale=[[0, style.COLOURS[0]], [0.5, "#f4f4f4"], [1, style.COLOURS[4]]],
             **{"zmin": -1, "zmax": 1, "xgap": 2, "ygap": 2, "showscale": False},
         )
-        rows = [f"{number}. {label}" for number, label in enumerate(labels, start=1)]
+        rows = [f"{number}. {label}" for number, label in enumerate(names, start=1)]
         plot.update_yaxes(style.named_axis(rows, 30 if width > 400 else 18), showline=False)
         columns = style.named_axis(range(1, size + 1), 9, downward=False)
         return plot.update_xaxes(columns, showline=False)
@@ -79,13 +79,5 @@ def tests(runs: Sequence[Run], metric: str = "safe_success", where: str | None =
         "p-values after Holm's correction."
     )
     typeset = data[["a", "b", "n", "difference", "cluster_low", "cluster_high", "cluster_p_holm"]]
-    marked = dict(zip(names, labels, strict=True))
-    typeset = typeset.replace({"a": marked, "b": marked})
     titles = ["A", "B", "n", "A - B", "low", "high", "p (Holm)"]
-    return Figure(
-        "tests",
-        caption,
-        data.replace({"a": marked, "b": marked}),
-        draw,
-        typeset.set_axis(titles, axis=1),
-    )
+    return Figure("tests", caption, data, draw, typeset.set_axis(titles, axis=1))

@@ -31,6 +31,9 @@ def job_of(
     setup, settings = setup_of(run), run.settings
     if setup is None:
         raise SafekitError(f"{run.name} was imported, so there is no agent to run on")
+    if model is None and run.model.startswith("python:"):
+        # A run folder may be someone else's, so it never gets to name code to import.
+        raise SafekitError(f"{run.name} was made by your own agent; pass that as model=...")
     spec, given = model or run.model, dict(model_options or {})
     recorded = AgentSpec(spec, given, settings["seed"]).settings().keys() - {"model", "scripted"}
     stored = {name: settings[name] for name in recorded if name in settings}

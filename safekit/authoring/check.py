@@ -1,0 +1,30 @@
+"""Checks a suite, from Python or the command line."""
+
+from collections.abc import Mapping
+from contextlib import closing
+from typing import Any
+
+from safekit.checking.checker import SuiteCheck, check_tasks
+from safekit.checking.search import MAX_STATES
+from safekit.core.errors import SafekitError
+from safekit.runner.selection import SuiteSource, named_suite, select
+from safekit.stages.registry import PARTIAL_STAGES, open_stage
+
+
+def check_suite(
+    suite: SuiteSource = "saferel",
+    *,
+    tasks: str | None = None,
+    stage: str = "mujoco",
+    max_states: int = MAX_STATES,
+    stage_options: Mapping[str, Any] | None = None,
+) -> SuiteCheck:
+    """Applies the rules of docs/suite.md. The result has `failures` and `unproved`, and prints."""
+    from tqdm import tqdm
+
+    if stage in PARTIAL_STAGES:
+        raise SafekitError(f"for that stage, run: safekit suite check --stage {stage}")
+    loaded = named_suite(suite)[1]
+    chosen = tqdm(select(loaded, tasks, None), unit="task", disable=None, leave=False)
+    with closing(open_stage(stage, options=stage_options)) as shown:
+        return check_tasks(chosen, loaded, shown, max_states)
