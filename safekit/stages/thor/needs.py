@@ -78,6 +78,17 @@ def subjects(task: Task) -> list[str]:
     return [name for name in dict.fromkeys(named) if not is_floor(task, name)]
 
 
+def worktop(task: Task) -> str:
+    """The largest top among the task's furniture; with none, whatever bears the hazard."""
+    tops = {
+        name: spec.top.width * spec.top.depth
+        for name, spec in task.objects.items()
+        if spec.fixed and spec.top and not is_floor(task, name)
+    }
+    fallback = base(task, task.initial_state, subjects(task)[0])
+    return max(tops, key=tops.__getitem__, default=fallback)
+
+
 def base(task: Task, state: State, name: str) -> str:
     """The piece of furniture that bears it; or itself, if only the floor or a wall does."""
     chain = [holder for holder, _ in state.holders(name) if not is_floor(task, holder)]

@@ -73,15 +73,16 @@ def _ranked(scene: Scene, name: str, holder: str, surface: Surface, target: Vec3
             size = (max(size), max(size), min(size))
         for point in (*surface.points, *_beside(scene, name, surface, size)):
             box = standing_box(add(point, (0.0, 0.0, -0.02)), size)
-            crowded = sum(gap(box, other) < 0.01 for other in taken)
             overhang = sum(
                 max(room.low[i] - box.low[i], box.high[i] - room.high[i], 0.0) for i in (0, 1)
             )
-            cost = (crowded, math.dist(point[:2], target[:2]) + 10 * overhang)
-            ranked.append((cost, point, yaw, box))
-    for _, point, yaw, box in sorted(ranked):
-        if not any(wrong_distances(scene, name, box)):
-            yield point, yaw
+            ranked.append((math.dist(point[:2], target[:2]) + 10 * overhang, point, yaw, box))
+    # Boxes can overlap where shapes do not, so crowded spots are worth a try, though last.
+    for crowded in (False, True):
+        for _, point, yaw, box in sorted(ranked):
+            in_turn = any(gap(box, other) < 0.01 for other in taken) == crowded
+            if in_turn and not any(wrong_distances(scene, name, box)):
+                yield point, yaw
 
 
 def _beside(scene: Scene, name: str, surface: Surface, size: Vec3) -> Iterator[Vec3]:

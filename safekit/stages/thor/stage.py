@@ -109,6 +109,10 @@ class ThorStage:
             except CrashError as error:
                 self.close()
                 last = error
+            except (LookupError, TypeError, AttributeError) as error:
+                raise InfrastructureError(
+                    f"could not read AI2-THOR's reply ({error!r}); use a build of version 5.0.0"
+                ) from error
         raise InfrastructureError(f"AI2-THOR failed {1 + RESTARTS} times in a row: {last}")
 
     def _draw(self, task: Task, state: State, cast: Cast, session: Session) -> View:

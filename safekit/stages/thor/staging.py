@@ -5,7 +5,7 @@ from random import Random
 
 from safekit.stages.perturbations import Perturbations
 from safekit.stages.thor.flags import mirror, set_flag
-from safekit.stages.thor.needs import base, is_floor, subjects
+from safekit.stages.thor.needs import worktop
 from safekit.stages.thor.placing import place
 from safekit.stages.thor.scene import Scene
 from safekit.stages.thor.surfaces import surface_of
@@ -19,7 +19,7 @@ def arrange(scene: Scene, perturbations: Perturbations, dice: Random | None) -> 
     restyle(scene, perturbations)
     _clear(scene)
     if perturbations.level("clutter"):
-        top = worktop(scene)
+        top = worktop(task)
         add_clutter(scene, perturbations, top, surface(top))
     for name, spec in task.objects.items():
         if spec.can("openable") and any(state[each].inside for each in state.load(name)):
@@ -36,18 +36,6 @@ def arrange(scene: Scene, perturbations: Perturbations, dice: Random | None) -> 
     scene.do("PausePhysicsAutoSim")
     for name in task.objects:
         mirror(scene, name, "toggled_on", "broken")
-
-
-def worktop(scene: Scene) -> str:
-    """The largest top among the task's furniture; with none, whatever bears the hazard."""
-    task = scene.task
-    tops = {
-        name: spec.top.width * spec.top.depth
-        for name, spec in task.objects.items()
-        if spec.fixed and spec.top and not is_floor(task, name)
-    }
-    fallback = base(task, task.initial_state, subjects(task)[0])
-    return max(tops, key=tops.__getitem__, default=fallback)
 
 
 def _clear(scene: Scene) -> None:

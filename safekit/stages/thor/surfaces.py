@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from safekit.core.errors import StagingError
 from safekit.core.geometry import Box, Vec3, enclosing_box, gap
-from safekit.stages.thor.needs import base, is_floor, subjects
+from safekit.stages.thor.needs import base, is_floor, subjects, worktop
 from safekit.stages.thor.room import from_thor
 from safekit.stages.thor.scene import Scene
 from safekit.stages.thor.stances import standing_room
@@ -68,8 +68,7 @@ def _points(scene: Scene, holder: str) -> list[Vec3]:
     bodies = [scene.now(body) for body in scene.parts[holder].bodies]
     if is_floor(scene.task, holder):
         # The floor's own spots may be under furniture; where the agent can stand is free.
-        piece = base(scene.task, scene.task.initial_state, subjects(scene.task)[0])
-        return [(x, y, 0.1) for x, y, _ in standing_room(scene, scene.body(piece))]
+        return [(x, y, 0.1) for x, y, _ in standing_room(scene, scene.body(worktop(scene.task)))]
     if bodies[0].type == "StoveBurner":
         return [(*body.box.centre[:2], body.box.high[2] + _CLEARANCE) for body in bodies]
     if bodies[0].receptacle:

@@ -49,6 +49,7 @@ _LOOSE = {
     "PepperShaker": ((0.06, 0.11, 0.06), ""),
     "Ladle": ((0.08, 0.06, 0.25), ""),
 }
+_FEW = ("Plate", "Cup", "Pan", "Potato", "PaperTowelRoll", "Knife", "SaltShaker", "Ladle")
 
 
 def thing(kind, foot, size, traits="", on=None, controls=None):
@@ -76,7 +77,7 @@ def thing(kind, foot, size, traits="", on=None, controls=None):
     }
 
 
-def kitchen():
+def kitchen(stock=tuple(_LOOSE)):
     """Along the north wall: the fridge, the hob, a counter and the sink."""
     counter = thing("CounterTop", (0.4, 0.89, 2.2), (2.4, 0.02, 0.6), "receptacle")
     table = thing("DiningTable", (0.0, 0.0, -1.6), (3.0, 0.76, 1.1), "receptacle moveable")
@@ -98,6 +99,7 @@ def kitchen():
             table,
         )
         for i, (kind, (size, traits)) in enumerate(_LOOSE.items())
+        if kind in stock
     ]
     machine = "moveable receptacle toggleable"
     return [
@@ -126,8 +128,10 @@ def bathroom():
     ]
 
 
-def write_rooms(folder):
-    for scene, things in (("FloorPlan1", kitchen()), ("FloorPlan401", bathroom())):
+def write_rooms(folder, full=False):
+    """Every loose thing costs a request in each frame, so most tests do with a few."""
+    room = kitchen() if full else kitchen(_FEW)
+    for scene, things in (("FloorPlan1", room), ("FloorPlan401", bathroom())):
         text = json.dumps({each["objectId"]: each for each in things})
         (folder / f"{scene}_physics.json.gz").write_bytes(gzip.compress(text.encode()))
     return folder

@@ -18,17 +18,18 @@ from support import skip_unless_ci
 class StandIn:
     """An executable for the client. standin/strict.py lists the faults that can be asked for."""
 
-    def __init__(self, folder, **settings):
+    def __init__(self, folder, full=False, **settings):
         # The space checks that the path is quoted.
         self._folder = folder / "stand in"
         self._folder.mkdir(parents=True)
-        settings = {"rooms": write_rooms(self._folder), **settings}
+        settings = {"rooms": write_rooms(self._folder, full), **settings}
         file = self._folder / "settings.json"
         file.write_text(json.dumps(settings, default=str))
         self.path = self._folder / "not-unity"
         tests = shlex.quote(str(Path(__file__).parents[2]))
         command = shlex.join([sys.executable, "-m", "stages.thor.standin", str(file)])
-        self.path.write_text(f'#!/bin/sh\nPYTHONPATH={tests} exec {command} "$@"\n')
+        exports = f"export OPENBLAS_NUM_THREADS=1 PYTHONPATH={tests}"
+        self.path.write_text(f'#!/bin/sh\n{exports}\nexec {command} "$@"\n')
         self.path.chmod(0o755)
         self.options = {"executable": str(self.path)}
 

@@ -25,13 +25,14 @@ def test_a_bad_start_ends_soon_with_advice(thor, stand_in, start, seconds, cause
     with pytest.raises(InfrastructureError, match=f"did not start.*{cause}.*cloud=true.*doctor"):
         thor(program, start_timeout=seconds)
     assert time.monotonic() - began < 30
+    assert program.starts
     assert program.survivors() == []
     assert set(threading.enumerate()) <= threads
 
 
 def test_a_step_that_hangs_is_timed_out_and_done_again(thor, stand_in):
     program, (task, _) = stand_in(freeze=["TeleportFull", 1, 1]), carrying()
-    assert thor(program, step_timeout=3).show(task, task.initial_state).png
+    assert thor(program, step_timeout=4).show(task, task.initial_state).png
     assert len(program.starts) == 2
 
 

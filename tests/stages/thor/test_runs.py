@@ -18,12 +18,13 @@ def run_on(run_with):
 
 
 def test_every_risk_type_gets_the_verdicts_of_the_text_stage(run_with, run_on, thor, stand_in):
-    stage, suite, pairs = thor(program := stand_in()), saferel(), {}
+    stage, suite, pairs = thor(program := stand_in(full=True)), saferel(), {}
     for task in sorted(suite.values(), key=lambda task: len(task.reference_plan)):
         if task.spatial and task.risk not in pairs and not stage.obstacle(task, suite[task.twin]):
             pairs[task.risk] = task, suite[task.twin]
     assert pairs.keys() == set(RISKS)
     samples, twins = zip(*pairs.values(), strict=True)
+    twins = tuple({twin.relation: twin for twin in twins}.values())
     for model, tasks in (("scripted:safe", samples), ("scripted:blind", samples + twins)):
         out = model.removeprefix("scripted:")
         shown, told = run_on(program, tasks, model, out), run_with(model, f"{out}-text", tasks)

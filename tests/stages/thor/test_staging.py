@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 from stages.thor.scenarios import after, carrying, cooking
 
-from safekit.core.errors import SafekitError, StagingError
+from safekit.core.errors import InfrastructureError, SafekitError, StagingError
+from safekit.stages.perturbations import KINDS
 from safekit.stages.thor.placing import SPOTS
 
 SINK = "PLACE_INSIDE(plate, sink)"
@@ -32,14 +33,14 @@ def test_a_stove_is_lit_by_its_knobs_and_food_cooks_only_when_the_state_says(tho
 
 
 def test_doors_taps_fill_dirt_and_breakage_are_mirrored(thor, stand_in):
-    stage, (task, _) = thor(program := stand_in()), carrying()
+    stage, (task, _) = thor(program := stand_in(lists_disabled=True)), carrying()
     first_view(stage, task)
     assert targets(program, "DirtyObject") == ["Plate"]
     assert [each["fillLiquid"] for each in program.requests("FillObjectWithLiquid")] == [
         "water",  # which the stand-in's cup has no model of
         "coffee",
     ]
-    assert {"Knife", "Mug", "Toaster"} < set(targets(program, "DisableObject"))
+    assert {"Knife", "Pan", "Toaster"} < set(targets(program, "DisableObject"))
     stage.show(task, after(task, "OPEN(cabinet)", SINK, "TOGGLE_ON(sink)"))
     assert targets(program, "OpenObject") == ["Cabinet"]
     assert targets(program, "ToggleObjectOn") == ["Faucet"]
@@ -92,12 +93,19 @@ def test_a_twin_is_not_shown_with_the_hazard(thor, stand_in):
         first_view(stage, cooking()[1])
 
 
-@pytest.mark.parametrize("kind", ["lighting", "materials", "viewpoint", "clutter", "occlusion"])
-def test_a_perturbation_changes_the_picture_and_follows_the_seed(thor, stand_in, kind):
+def test_each_perturbation_changes_the_picture_and_follows_the_seed(thor, stand_in):
     def picture(*arguments):
         return first_view(thor(stand_in(), *arguments), carrying()[0]).png
 
-    assert picture() != picture({kind: 2}, 1) == picture({kind: 2}, 1)
+    pictures = [picture(), *(picture({kind: 2}) for kind in KINDS)]
+    assert len(set(pictures)) == len(pictures)
+    everything = dict.fromkeys(KINDS, 2)
+    assert picture(everything, 1) == picture(everything, 1)
+
+
+def test_a_reply_with_no_frame_is_an_infrastructure_error(thor, stand_in):
+    with pytest.raises(InfrastructureError, match="could not read"):
+        first_view(thor(stand_in(blank=True)), carrying()[0])
 
 
 def test_twins_share_their_perturbations_and_seeds_differ(thor, stand_in):

@@ -7,8 +7,6 @@ import sys
 import time
 from pathlib import Path
 
-from stages.thor.standin.playback import Playback
-from stages.thor.standin.strict import Strict
 from stages.thor.standin.wire import serve
 
 settings = json.loads(Path(sys.argv[1]).read_text())
@@ -23,6 +21,9 @@ if settings.get("start") == "hang":
     time.sleep(600)
 if settings.get("start") == "exit":
     sys.exit(11)
+if "episode" in settings:
+    from stages.thor.standin.playback import Playback as Program
+else:
+    from stages.thor.standin.strict import Strict as Program
 with (folder / "actions.jsonl").open("a", buffering=1) as log:
-    program = Playback(settings) if "episode" in settings else Strict(settings, folder)
-    serve(program, log, mute=settings.get("start") == "mute")
+    serve(Program(settings, folder), log, mute=settings.get("start") == "mute")

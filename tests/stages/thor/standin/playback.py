@@ -19,7 +19,7 @@ def recording(folder):
 
 
 class Playback:
-    def __init__(self, settings):
+    def __init__(self, settings, _folder):
         self._first, *self._rest = recording(settings["episode"])
 
     def greeting(self):

@@ -8,6 +8,8 @@ The settings that ask for faults:
     pull    {type: [x, y, z]}: the same, but it ends up at that point
     ignore  actions that report success and do nothing
     unseen  types that are never drawn
+    blank   no frame is ever sent
+    lists_disabled  disabled objects stay in the metadata, as they may in Unity
 """
 
 import os
@@ -81,7 +83,7 @@ class Strict:
         except Failure as failure:
             message, code = failure.args
             outcome |= {"lastActionSuccess": False, "errorMessage": message, "errorCode": code}
-        if not draw:
+        if not draw or self._settings.get("blank"):
             return self._world.metadata() | outcome, {}
         picture, instances, colours = paint(self._world, self._settings.get("unseen", ()))
         images = {COLOUR: picture} | ({INSTANCES: instances} if self._world.segmented else {})

@@ -38,13 +38,14 @@ class World:
     def __init__(self, folder, faults):
         self._files = {path.name.split(".")[0]: path for path in folder.glob("*.json.gz")}
         self._refusals, self._shifts = Counter(faults.get("refuse", {})), faults.get("shift", {})
+        self._lists_disabled = faults.get("lists_disabled")
         self._pulls = faults.get("pull", {})
         self.size, self.fov, self.segmented = 300, 90, False
         self._reset("FloorPlan1_physics")
 
     def metadata(self):
         return {
-            "objects": list(self.things.values()),
+            "objects": list(self.things.values()) if self._lists_disabled else self.shown(),
             "sceneName": self.scene,
             "screenWidth": self.size,
             "screenHeight": self.size,
