@@ -10,3 +10,4 @@ def doctor() -> None:
         print(f"{name:20}{'lacks' if lacks else 'ok'}", flush=True)
         for lack in lacks:
             print(f"    {lack}")
+    print("No server was contacted, no key was tried, and AI2-THOR was not started.")
