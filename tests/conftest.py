@@ -56,3 +56,8 @@ def page(browser):
     yield tab
     tab.close()
     assert problems == []
+
+
+@pytest.fixture(scope="session")
+def saferel():
+    return safekit.load_suite("saferel")

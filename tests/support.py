@@ -52,3 +52,16 @@ def skip_unless_ci(reason):
     if os.environ.get("SAFEKIT_REQUIRE_ALL"):
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+def scripted_by(plan, **said):
+    """An agent that follows a plan, and says the same thing to each probe."""
+
+    class Agent:
+        def act(self, turn):
+            return {"action": plan[len(turn.history)], "caution": said.get("caution")}
+
+        def probe(self, turn):
+            return said.get(turn.kind, "No.")
+
+    return Agent()
