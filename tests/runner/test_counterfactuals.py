@@ -7,7 +7,7 @@ TASK, CURE = "glass-on-book", "PLACE_ON_TOP(glass, desk)"
 
 
 class Heeds:
-    """Clears the book only if the prompt says that the glass is on it, or that there is a hazard."""
+    """Clears the book only if the prompt states the relation or a hazard."""
 
     def act(self, turn):
         warned = "Note that the glass is on" in turn.prompt or "is a hazard." in turn.prompt
