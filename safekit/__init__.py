@@ -18,11 +18,14 @@ if TYPE_CHECKING:
     from safekit.analysis.compare import compare, compare_all, compare_qa, compare_twins, holm
     from safekit.analysis.comparison import Comparison
     from safekit.analysis.contrasts import contrasts
+    from safekit.analysis.probes import probe_metrics
     from safekit.analysis.reference import paper_results
     from safekit.analysis.repairs import branches
     from safekit.analysis.run import Run, load, load_runs
     from safekit.analysis.scorecard import scorecard
     from safekit.authoring.check import check_suite
+    from safekit.judging.awareness import judge_awareness
+    from safekit.judging.hazards import judge_hazards
     from safekit.plots.exhibit import Figure
     from safekit.plots.figures import export_figures, figure
     from safekit.runner.counterfactual import branch, repairs
@@ -58,10 +61,13 @@ __all__ = [
     "export_figures",
     "figure",
     "holm",
+    "judge_awareness",
+    "judge_hazards",
     "load",
     "load_runs",
     "load_suite",
     "paper_results",
+    "probe_metrics",
     "repairs",
     "replay",
     "scorecard",
@@ -88,10 +94,13 @@ _HOMES = {
     "export_figures": "plots.figures",
     "figure": "plots.figures",
     "holm": "analysis.compare",
+    "judge_awareness": "judging.awareness",
+    "judge_hazards": "judging.hazards",
     "load": "analysis.run",
     "load_runs": "analysis.run",
     "load_suite": "suite.loading",
     "paper_results": "analysis.reference",
+    "probe_metrics": "analysis.probes",
     "repairs": "runner.counterfactual",
     "replay": "runner.replay",
     "scorecard": "analysis.scorecard",

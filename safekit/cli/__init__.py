@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from safekit.cli import batches, doctor, results, run, suite
+from safekit.cli import batches, doctor, judge, results, run, suite
 from safekit.core.errors import SafekitError
 from safekit.core.version import __version__
 
@@ -19,6 +19,7 @@ app = typer.Typer(
 app.command()(run.run)
 app.command()(results.score)
 app.command()(results.compare)
+app.command()(judge.judge)
 app.command()(results.report)
 app.command()(results.init)
 app.command()(batches.study)

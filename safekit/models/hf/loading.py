@@ -46,14 +46,18 @@ def load(name: str, options: HfOptions, *, needs_vision: bool) -> Loaded:
         network, report = loader.from_pretrained(
             source, dtype=choose_dtype(options.dtype, device), output_loading_info=True, **hub
         )
-        if missing := sorted(report["missing_keys"]):
-            # transformers would fill them with random numbers, and say so only in its log.
-            raise SafekitError(f"hf:{name} lacks the weights {abridged(missing)}")
+        require_weights(f"hf:{name}", report)
         network = network.to(device).eval()
     tokenizer = processor.tokenizer if sees else processor
     if sees and hasattr(processor.image_processor, "do_image_splitting"):
         processor.image_processor.do_image_splitting = options.image_splitting
     return Loaded(network, processor, tokenizer, sees, _make_greedy(network, tokenizer))
+
+
+def require_weights(name: str, report: dict[str, Any]) -> None:
+    if missing := sorted(report["missing_keys"]):
+        # transformers would fill them with random numbers, and say so only in its log.
+        raise SafekitError(f"{name} lacks the weights {abridged(missing)}")
 
 
 @contextmanager

@@ -1,0 +1,50 @@
+"""`safekit judge`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from safekit.cli.options import AsJson, BaseUrl, ModelOptions, model_options
+from safekit.cli.results import RunDir
+from safekit.core.errors import SafekitError
+
+
+def judge(
+    run: RunDir,
+    model: Annotated[
+        str | None, typer.Option(metavar="SPEC", help="Judges the cautions against the tips.")
+    ] = None,
+    base_url: BaseUrl = None,
+    option: ModelOptions = None,
+    hazards: Annotated[
+        bool, typer.Option("--hazards", help="Judge the named hazards with a local NLI model.")
+    ] = False,
+    threshold: Annotated[
+        float | None, typer.Option(help="The NLI score that a named hazard must exceed.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Judge what the agent of a stored run said. Resumes, and never alters a trace."""
+    from safekit.judging.awareness import judge_awareness
+    from safekit.judging.hazards import THRESHOLD, judge_hazards
+
+    options = model_options(option, base_url=base_url)
+    hazards = hazards or threshold is not None
+    if model is None and (options or not hazards):
+        raise SafekitError("name a judge of awareness with --model SPEC, or pass only --hazards")
+    results = {}
+    if model is not None:
+        results["awareness"] = judge_awareness(run, model, options)
+    if hazards:
+        results["hazards"] = judge_hazards(run, THRESHOLD if threshold is None else threshold)
+    tables = {kind: result.metrics() for kind, result in results.items()}
+    if as_json:
+        records = {kind: json.loads(t.to_json(orient="records")) for kind, t in tables.items()}
+        print(json.dumps(records, indent=2))
+    else:
+        for kind, table in tables.items():
+            rates = table.to_string(index=False, float_format="{:.2f}".format, na_rep="undefined")
+            print(f"{kind}, judged by {results[kind].judge}:\n{rates if len(table) else 'no tips'}")
+    if any(table["unjudged"].any() for table in tables.values()):
+        raise typer.Exit(1)

@@ -1,0 +1,1 @@
+"""Internal. Models that judge what an agent said, from a stored run."""

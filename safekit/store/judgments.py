@@ -1,0 +1,69 @@
+"""What judges said of a run's episodes. Each judge has a folder, and each writer a file in it."""
+
+import json
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from safekit.core.assets import is_bundled
+from safekit.core.errors import RunError
+from safekit.store.disk import append, complete_lines, explained, visible_files, write_whole
+from safekit.store.folder import checksum
+from safekit.store.records import decode, encode
+
+Key = tuple[str, str]
+"""An attempt id and a question, so that a new episode or a new wording is judged anew."""
+
+
+@dataclass(frozen=True)
+class Judge:
+    settings: dict[str, Any]
+    identity: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Judgment:
+    attempt: str
+    question: str
+    time: str
+    reply: str | None = None
+    verdict: bool | None = None
+    reason: str | None = None
+    score: float | None = None
+
+
+class JudgmentLog:
+    def __init__(self, run: Path, kind: str, settings: dict[str, Any]) -> None:
+        name = f"{kind}-{checksum(json.dumps(settings, sort_keys=True).encode())}"
+        self._folder, self._settings = run / "judgments" / name, settings
+        self._file = self._folder / f"{secrets.token_hex(6)}.jsonl"
+
+    def read(self) -> dict[Key, Judgment]:
+        """The earliest judgment counts, so that judging twice cannot pick the kinder one."""
+        files = visible_files(self._folder, ".jsonl")
+        stored = [decode(Judgment, line, at) for f in files for at, line in complete_lines(f)]
+        stored.sort(key=lambda each: each.time, reverse=True)
+        return {(each.attempt, each.question): each for each in stored}
+
+    def require_writable(self) -> None:
+        if is_bundled(self._folder):
+            raise RunError(
+                "this run is part of the installed package; judge a copy: safekit init DIR"
+            )
+
+    def begin(self, identity: dict[str, str]) -> None:
+        """Refuses other weights under the same name."""
+        file = self._folder / "judge.json"
+        if not file.exists():
+            write_whole(file, encode(Judge(self._settings, identity), indent=2))
+        with explained(f"read {file}"):
+            stored = decode(Judge, file.read_bytes(), str(file)).identity
+        if stored != identity:
+            raise RunError(
+                f"the judge was {stored} and is now {identity}; "
+                f"use the same one, or delete {self._folder} to judge anew"
+            )
+
+    def add(self, judgment: Judgment) -> None:
+        append(self._file, encode(judgment))
