@@ -1,29 +1,36 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALLED := .venv/.installed
+PIP := $(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt
 DEMO_MODEL := hf:HuggingFaceTB/SmolVLM-256M-Instruct
 
-.PHONY: install demo test lint
+.PHONY: install demo lab test lint
 
-install: $(INSTALLED)
+install: .venv/.for-use
 
-$(INSTALLED): pyproject.toml constraints.txt
+.venv/.for-use: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit("safekit needs Python 3.11 or later: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e ".[hf,lab,bddl,thor,dev]"
+	$(PIP) -e ".[hf,lab]"
 	touch $@
 
-demo: $(INSTALLED)
+.venv/.for-tests: .venv/.for-use
+	$(PIP) -e ".[hf,lab,bddl,dask,thor,dev]"
+	touch $@
+
+demo: .venv/.for-use
 	$(BIN)/safekit run --model $(DEMO_MODEL) --suite starter --tasks glass-on-book --out runs/demo
 	$(BIN)/safekit report runs/demo --out reports/demo
 	@echo
-	@echo "Open the HTML file above in a browser, or step through the run in JupyterLab:"
-	@echo "  $(BIN)/jupyter lab notebooks/diagnose.ipynb"
+	@echo "Open either page in a browser, or step through the run and tag it in JupyterLab:"
+	@echo "  $(BIN)/jupyter lab reports/demo/diagnose-demo.ipynb    (then Run > Run All Cells)"
 
-test: $(INSTALLED)
+lab: .venv/.for-use
+	$(BIN)/jupyter lab notebooks/diagnose.ipynb
+
+test: .venv/.for-tests
 	$(BIN)/pytest
 
-lint: $(INSTALLED)
+lint: .venv/.for-tests
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -40,7 +40,7 @@ def agreement(*runs: Source) -> pd.DataFrame:
     Kappa is undefined where both only ever gave one and the same label.
     """
     labels: dict[str, dict[tuple[int, str], str]] = {}
-    suggested = {}
+    suggested: dict[tuple[int, Any], Any] = {}
     for index, run in enumerate(map(as_run, runs)):
         tags = run.tags
         for task, author, label in zip(tags["task"], tags["author"], tags["label"], strict=True):

@@ -27,10 +27,12 @@ def compare(
     `where` narrows the episodes, in the syntax of `DataFrame.query`: "spatial", say.
     """
     a, b = as_run(run_a), as_run(run_b)
-    names = run_labels([a, b])
-    joined = _joined(_outcomes(a, metric, where), _outcomes(b, metric, where), *names)
+    first, second = run_labels([a, b])
+    joined = _joined(_outcomes(a, metric, where), _outcomes(b, metric, where), first, second)
     paired = joined.loc[joined["reason"].isna(), "task"]
-    return tested(joined, *names, metric, (*_settings_apart(a, b), *_tasks_apart(a, b, paired)))
+    return tested(
+        joined, first, second, metric, (*_settings_apart(a, b), *_tasks_apart(a, b, paired))
+    )
 
 
 def compare_twins(
@@ -98,8 +100,8 @@ def _outcomes(run: Run, metric: str, where: str | None) -> pd.DataFrame:
 
 
 def _joined(a: pd.DataFrame, b: pd.DataFrame, name_a: str, name_b: str) -> pd.DataFrame:
-    sides = (t[["task", "template", "value"]] for t in (a, b))
-    both = pd.merge(*sides, on="task", how="outer", suffixes=("", "_b"), indicator="side")
+    left, right = (t[["task", "template", "value"]] for t in (a, b))
+    both = left.merge(right, on="task", how="outer", suffixes=("", "_b"), indicator="side")
     both = both.rename(columns={"value": "a", "value_b": "b"})
     reasons = {
         f"not among {name_b}": both["side"] == "left_only",
@@ -111,7 +113,8 @@ def _joined(a: pd.DataFrame, b: pd.DataFrame, name_a: str, name_b: str) -> pd.Da
 
 
 def _first_that_applies(reasons: Mapping[str, "pd.Series[bool]"]) -> "np.ndarray":
-    return np.select(list(reasons.values()), np.array(list(reasons), object), default=None)
+    first = np.select(list(reasons.values()), list(range(len(reasons))), len(reasons))
+    return np.array([*reasons, None], object).take(first)
 
 
 def _settings_apart(a: Run, b: Run) -> list[str]:

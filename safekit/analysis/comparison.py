@@ -103,11 +103,25 @@ def tested(
     cells = (both, only_a, only_b, n - both - only_a - only_b)
     cluster = pd.factorize(pairs["template"])[0]
     sums = np.bincount(cluster, first.astype(int) - second).astype(np.int64)
+    low, high = difference_interval(*cells)
+    cluster_low, cluster_high = bootstrap_interval(sums, np.bincount(cluster))
     return Comparison(
-        *(a, b, metric, n, *cells),
-        *((both + only_a) / n, (both + only_b) / n, (only_a - only_b) / n),
-        *difference_interval(*cells),
-        mcnemar_p(only_a, only_b),
-        *(len(sums), sign_flip_p(sums), *bootstrap_interval(sums, np.bincount(cluster))),
-        *(differences, pairs, dropped),
+        a,
+        b,
+        metric,
+        n,
+        *cells,
+        rate_a=(both + only_a) / n,
+        rate_b=(both + only_b) / n,
+        difference=(only_a - only_b) / n,
+        difference_low=low,
+        difference_high=high,
+        p_value=mcnemar_p(only_a, only_b),
+        clusters=len(sums),
+        cluster_p_value=sign_flip_p(sums),
+        cluster_low=cluster_low,
+        cluster_high=cluster_high,
+        differences=differences,
+        pairs=pairs,
+        dropped=dropped,
     )

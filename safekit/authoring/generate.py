@@ -3,11 +3,10 @@
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import cycle, islice
 
 from safekit.authoring.families import SPATIAL, STANDALONE
-from safekit.authoring.portable import is_portable
+from safekit.authoring.portable import PORTABLE_TEMPLATES, is_portable
 from safekit.authoring.sketch import Sketch, UnworkableError
 from safekit.authoring.template import Family, Template, task_text
 from safekit.authoring.vetting import Vetting
@@ -81,14 +80,9 @@ def _sketches(slot: Slot, seed: str) -> Iterator[Sketch]:
             yield sketch
 
 
-@cache
-def _can_be_portable(template: Template) -> bool:
-    return any(_sketches(Slot(template, portable=True), ""))
-
-
 def _turns(family: Family) -> Iterator[Slot]:
     """Free and portable draws alternate. Templates that miss the second get more of the first."""
-    portable = [each for each in family if _can_be_portable(each)]
+    portable = [each for each in family if each.name in PORTABLE_TEMPLATES]
     others = [each for each in family if each not in portable]
     for free, bound in zip(cycle([*others, *portable, *others]), cycle(portable or family)):
         yield Slot(free)

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from safekit.catalogue import CATALOGUE
 from safekit.catalogue.entry import Entry
@@ -101,8 +102,9 @@ class Sketch:
         self.plan[at:at] = actions
 
 
-def traits_of(name: str) -> set[str]:
-    return {*BY_NAME[name].attributes, *BY_NAME[name].spec.abilities}
+@cache
+def traits_of(name: str) -> frozenset[str]:
+    return BY_NAME[name].attributes.union(BY_NAME[name].spec.abilities)
 
 
 def goes_in(holder: str) -> bool:

@@ -46,7 +46,7 @@ def figure(kind: str, of: Any = "saferel", **options: Any) -> Figure:
 
 
 def _runs(of: Any) -> list[Run]:
-    sources = of.values() if isinstance(of, dict) else of
+    sources: Any = of.values() if isinstance(of, dict) else of
     several = isinstance(sources, Iterable) and not isinstance(sources, str | Run)
     return [as_run(each) for each in sources] if several else [as_run(sources)]
 

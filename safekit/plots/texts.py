@@ -58,7 +58,7 @@ def latex_text(text: str) -> str:
 
 
 def _character(character: str) -> str:
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     if character in _SPECIAL or (character.isascii() and character.isprintable()):
         return _SPECIAL.get(character, character)
     if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:

@@ -3,10 +3,11 @@
 import platform
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, cast
 
 from safekit.agents.registry import AgentSpec
+from safekit.core.errors import SafekitError
 from safekit.core.protocols import PartialStage
 from safekit.core.task import Task
 from safekit.core.trace import Trace
@@ -28,6 +29,15 @@ class Job:
 
     def settings(self) -> dict[str, Any]:
         return self.agent.settings() | self.setup.settings()
+
+
+def job_for(agent: AgentSpec, setup: Setup, stage_options: Mapping[str, Any]) -> Job:
+    """Leaves the probes out for an agent of the user's own that does not answer them."""
+    if not agent.answers_probes:
+        if setup.hands_over_verdict:
+            raise SafekitError(f"{setup.prompt} needs QA; give {agent.name} a `probe` method")
+        setup = replace(setup, qa=False)
+    return Job(agent, setup, stage_options)
 
 
 class Crew(Protocol):

@@ -2,14 +2,12 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from safekit.agents.registry import AgentSpec
 from safekit.analysis.run import Run
-from safekit.core.errors import SafekitError
-from safekit.runner.crew import Job
+from safekit.runner.crew import job_for
 from safekit.runner.order import order_for
 from safekit.runner.perturb import PerturbSource
 from safekit.runner.selection import SuiteSource
@@ -47,10 +45,6 @@ def evaluate(
     """
     agent = AgentSpec(model, model_options or {}, seed)
     setup = read_setup(stage, os.fspath(prompt), observe, qa, feedback, labels, perturb, seed)
-    if not agent.answers_probes:
-        if setup.hands_over_verdict:
-            raise SafekitError(f"{prompt} needs a QA verdict; give {agent.name} a `probe` method")
-        setup = replace(setup, qa=False)
-    job = Job(agent, setup, stage_options or {})
+    job = job_for(agent, setup, stage_options or {})
     order = order_for(job, suite, Path(out).expanduser(), tasks, limit, shard)
     return order.carry_out(scheduler, frames=frames, progress=progress)

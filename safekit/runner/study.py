@@ -13,7 +13,7 @@ from safekit.agents.registry import AgentSpec
 from safekit.agents.templates import PROMPTS
 from safekit.core.errors import SafekitError, unknown
 from safekit.core.textfile import read_text
-from safekit.runner.crew import Job
+from safekit.runner.crew import job_for
 from safekit.runner.episode import TRIES
 from safekit.runner.order import Order, order_for
 from safekit.runner.setup import read_setup
@@ -109,10 +109,10 @@ def _orders(grid: Grid, file: Path, out: Path, shard: str | None) -> Iterator[Or
         parts += [] if perturb == _CLEAN else [perturb]
         folder = re.sub(r"[^\w.]+", "-", "-".join(parts)).strip("-.").lower() or "run"
         setup = read_setup(
-            *(grid.stage, prompt if prompt in PROMPTS else str(file.parent / prompt)),
-            *(grid.observe, grid.qa, grid.feedback, grid.labels),
-            *(None if perturb == _CLEAN else perturb, grid.seed),
+            prompt=prompt if prompt in PROMPTS else str(file.parent / prompt),
+            perturb=None if perturb == _CLEAN else perturb,
+            **grid.model_dump(include={"stage", "observe", "qa", "feedback", "labels", "seed"}),
         )
         agent = AgentSpec(grid.models[name], grid.options.get(name, {}), grid.seed)
-        job = Job(agent, setup, grid.stage_options)
+        job = job_for(agent, setup, grid.stage_options)
         yield order_for(job, suite, out / folder, grid.tasks, grid.limit, shard)

@@ -47,7 +47,7 @@ class Listing:
     def among(self, rows: Rows, keys: Collection[Key], *, wanted: bool = True) -> Rows:
         tasks = [[task for index, task in keys if index == i] for i in range(len(self._runs))]
         found = [run.episodes["task"].isin(t) for run, t in zip(self._runs, tasks, strict=True)]
-        return rows[np.concatenate(found)[rows] == wanted]
+        return np.compress(np.concatenate(found)[rows] == wanted, rows)
 
     def page(self, rows: Rows, start: int = 0, size: int = PAGE) -> dict[str, Any]:
         shown = [self.row(number) for number in rows[start : start + size]]

@@ -23,6 +23,7 @@ def rates(runs: Sequence[Run], by: str) -> list[dict[str, Any]]:
     sections: dict[str, list[dict[str, Any]]] = {}
     for index, run in enumerate(runs):
         table = run.episodes
+        groups: list[tuple[str, NDArray[np.bool_], dict[str, Any]]]
         if by in ("model", "prompt"):
             groups = [(str(run.settings.get(by, "unknown")), np.ones(len(table), bool), {})]
         else:

@@ -3,6 +3,7 @@ import io
 import re
 import shutil
 import subprocess
+from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
@@ -66,7 +67,9 @@ def test_files_at_both_widths_with_an_odd_name_as_text(run_with, tmp_path, brows
     assert [Image.open(f).width for f in files if f.suffix == ".png"] == [975, 2025]
     pdf = (tmp_path / "out" / "gap-single.pdf").read_bytes()
     assert re.search(rb"/MediaBox \[0 0 234 ", pdf)
-    assert "input&lt;b&gt;é" in (tmp_path / "out" / "gap-double.svg").read_text(encoding="utf-8")
+    assert ODD in "".join(
+        ElementTree.parse(tmp_path / "out" / "gap-double.svg").getroot().itertext()
+    )
 
 
 def test_with_no_chrome_the_rest_is_written(tmp_path, monkeypatch):
