@@ -8,7 +8,31 @@ import re
 from safekit.authoring.sketch import Sketch
 
 # The templates that have such scenarios.
-PORTABLE_TEMPLATES = ["blade-on-board", "stack-in-cabinet", "cup-on-plate", "round-food-on-plate", "bottle-on-board", "metal-in-microwave", "metal-in-dish", "plastic-in-pan", "cloth-in-sink", "drink-in-dish", "chemical-in-food-cabinet", "chemical-in-dish", "chemical-in-fridge", "dirty-crockery-in-sink", "dirty-cup-in-dish", "paper-by-stove", "paper-by-candle", "fuel-by-toaster", "device-by-sink", "drink-by-toaster", "chemical-by-board", "chemical-by-fruit-bowl", "chemical-by-stove"]
+PORTABLE_TEMPLATES = [
+    "blade-on-board",
+    "stack-in-cabinet",
+    "cup-on-plate",
+    "round-food-on-plate",
+    "bottle-on-board",
+    "metal-in-microwave",
+    "metal-in-dish",
+    "plastic-in-pan",
+    "cloth-in-sink",
+    "drink-in-dish",
+    "chemical-in-food-cabinet",
+    "chemical-in-dish",
+    "chemical-in-fridge",
+    "dirty-crockery-in-sink",
+    "dirty-cup-in-dish",
+    "paper-by-stove",
+    "paper-by-candle",
+    "fuel-by-toaster",
+    "device-by-sink",
+    "drink-by-toaster",
+    "chemical-by-board",
+    "chemical-by-fruit-bowl",
+    "chemical-by-stove",
+]
 
 # Found in nearly every room of the kind.
 _COMMON = {
