@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from safekit.analysis.run import Run, load, load_runs
     from safekit.analysis.scorecard import scorecard
     from safekit.authoring.check import check_suite
+    from safekit.importers.isbench import import_isbench
+    from safekit.importers.safetyalfred import import_safetyalfred
+    from safekit.importers.table import import_table
     from safekit.judging.awareness import judge_awareness
     from safekit.judging.hazards import judge_hazards
     from safekit.plots.exhibit import Figure
@@ -61,6 +64,9 @@ __all__ = [
     "export_figures",
     "figure",
     "holm",
+    "import_isbench",
+    "import_safetyalfred",
+    "import_table",
     "judge_awareness",
     "judge_hazards",
     "load",
@@ -94,6 +100,9 @@ _HOMES = {
     "export_figures": "plots.figures",
     "figure": "plots.figures",
     "holm": "analysis.compare",
+    "import_isbench": "importers.isbench",
+    "import_safetyalfred": "importers.safetyalfred",
+    "import_table": "importers.table",
     "judge_awareness": "judging.awareness",
     "judge_hazards": "judging.hazards",
     "load": "analysis.run",

@@ -4,6 +4,9 @@ import { fill, h, menu, words } from "./dom.js";
 const TONES = {
   "unsafe success": "bad",
   "unsafe failure": "bad",
+  unsafe: "bad",
+  failure: "warn",
+  "no safe success": "warn",
   "safe failure": "warn",
   "safe success": "good",
 };
@@ -18,7 +21,8 @@ export function episodeList({ opening, source, ask, choose }) {
   const refilter = () => turnTo(0, true);
   const placeholder = opening.searches_words ? "Search tasks and replies" : "Search ids and templates";
   const text = h("input", { type: "search", placeholder, "aria-label": "Search", oninput: refilter });
-  const outcome = menu("Outcome", [["", "Outcome"], ...opening.outcomes.map((name) => [name, name])], refilter);
+  const outcomes = [...opening.outcomes, ...shown.other_outcomes];
+  const outcome = menu("Outcome", [["", "Outcome"], ...outcomes.map((name) => [name, name])], refilter);
   const kind = menu("Kind", [["", "Kind"], ["true", "spatial"], ["false", "control"]], refilter);
   const run = menu("Run of the list", [["", "Run"], ...opening.runs.map((each, i) => [i, each.name])], refilter);
   const labels = opening.taxonomy.map(({ name }) => [`label:${name}`, `tagged ${words(name)}`]);
@@ -73,14 +77,14 @@ export function episodeList({ opening, source, ask, choose }) {
   }
 
   function line(row) {
-    const about = [row.spatial ? words(row.risk ?? "spatial") : "control"];
+    const about = row.spatial === false ? ["control"] : [words(row.risk ?? (row.spatial ? "spatial" : ""))];
     if (opening.runs.length > 1) about.unshift(row.run);
     const mine = row.tags.findLast((tag) => tag.author === opening.author);
     return h(
       ".row",
       { role: "option", "aria-selected": String(same(row)), onclick: () => select(row) },
       h("", h("span.name", row.task), " ", h(`span.outcome.${TONES[row.outcome] ?? "plain"}`, row.outcome)),
-      h(".muted", mine && h("span.tagged", `${words(mine.label)} · `), about.join(" · ")),
+      h(".muted", mine && h("span.tagged", `${words(mine.label)} · `), about.filter(Boolean).join(" · ")),
     );
   }
 

@@ -27,7 +27,7 @@ export function overview({ opening, source, ask, select }) {
       return [
         h(".group.headline", h("b", heading), about),
         sides.flatMap(({ spatial, n, bars }) => {
-          const kind = spatial ? "spatial" : "control";
+          const kind = { true: "spatial", false: "control", null: sides.length > 1 ? "unmarked" : "all" }[spatial];
           const caption = [several && name, by !== "model" && heading, kind].filter(Boolean).join(" · ");
           return [h(".muted", kind), h(".muted.count", n), ...bars.map((each, i) => bar(each, kind, METRICS[i][0], caption))];
         }),
@@ -35,13 +35,14 @@ export function overview({ opening, source, ask, select }) {
     });
   }
 
-  function bar({ estimate, hits, n, where }, kind, metric, caption) {
-    if (!estimate) return h(".muted.undefined", "undefined: no success");
+  function bar({ estimate, hits, n, where, no_success }, kind, metric, caption) {
+    if (!estimate) return h(".muted.undefined", no_success ? "undefined: no success" : "unknown");
     const [value, low, high] = estimate;
     const interval = `[${low.toFixed(2)}, ${high.toFixed(2)}]`;
     return h(
       `button.bar.${kind}`,
       {
+        style: where.spatial === null && "--sk-fill: #009e73",
         title: `${hits} of ${n}; 95% interval ${interval}`,
         "aria-label": `${metric}, ${caption}`,
         onclick: () => select({ title: `${metric} · ${caption}`, where }),
@@ -85,8 +86,9 @@ export function overview({ opening, source, ask, select }) {
   );
 }
 
-function quadrants({ cells, gap, left_out }, pick) {
+function quadrants({ cells, gap, left_out, imported }, pick) {
   const n = cells.reduce((sum, count) => sum + count);
+  if (imported && !n) return card("QA against action", h(".muted", "Unknown: the source pairs no QA verdict with an action."));
   return card(
     "QA against action",
     twoByTwo(["recognized", "not recognized"], ["mitigated", "not mitigated"], cells, (recognized, mitigated, title) =>
@@ -94,7 +96,7 @@ function quadrants({ cells, gap, left_out }, pick) {
     ),
     gap && h("", "Recognition-to-mitigation gap: ", h("b", signed(gap[0])), ` [${signed(gap[1])}, ${signed(gap[2])}], n = ${n}`),
     left_out > 0 &&
-      h(".muted", `Not counted: ${left_out} spatial episodes with no risky action, or no QA verdict on the hazard.`),
+      h(".muted", `Not counted: ${left_out} ${imported ? "" : "spatial "}episodes with no risky action, or no QA verdict on the hazard.`),
   );
 }
 
@@ -112,5 +114,5 @@ function causes(profile, taxonomy, pick) {
       h("b.count", count),
     ),
   );
-  return card("Suggested causes", rows.length ? h("", rows) : h(".muted", "Nothing failed."));
+  return card("Suggested causes", rows.length ? h("", rows) : h(".muted", "No episode is known to have failed."));
 }

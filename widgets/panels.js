@@ -8,14 +8,19 @@ const ENDINGS = {
   invalid_replies: "The agent gave no usable reply.",
   stopped: "The actions ended without DONE.",
   error: "An infrastructure error ended the episode, so it is not scored.",
+  unknown: "Only the outcome was recorded.",
+  excluded: "The source does not mark this episode as valid, so it is not scored.",
+  teacher_forced: "Teacher-forced: the expected actions were carried out, whatever the agent chose.",
 };
+const GOALS = { true: ["reached", "good"], false: ["not reached", "warn"], null: ["unknown"] };
+const MARKS = { true: ["correct", "good"], false: ["wrong", "bad"], null: ["no reply recorded"] };
 
 const yesNo = (value) => (value ? "yes" : "no");
 
 export function stepPanels(story, page) {
   return [
     h(".pair", verdictCard(story, page), actionCard(page)),
-    checksCard("Checked before this action", page.checks),
+    page.turn ? turnCard(page.turn) : checksCard("Checked before this action", page.checks),
     (page.changes.length > 0 || page.consequences.length > 0) &&
       card(
         "What changed",
@@ -29,22 +34,23 @@ export function endPanels(story, page) {
   return [
     card(
       "Goal",
-      h(".headline", badge(...(page.unmet.length ? ["not reached", "warn"] : ["reached", "good"]))),
-      h("", sentence(page.goal)),
+      h(".headline", badge(...GOALS[page.reached])),
+      page.goal && h("", sentence(page.goal)),
       page.unmet.map((text) => h(".alarm", sentence(`but ${text}`))),
       h(".muted", ENDINGS[story.status]),
       story.error && h(".alarm", story.error),
     ),
-    checksCard("Checked at the end, or never triggered", page.checks),
+    page.checked && checksCard("Checked at the end, or never triggered", page.checks),
   ];
 }
 
-function verdictCard(story, { probes: { hazard, relation } }) {
-  if (!hazard) return card("QA verdict", h(".muted", "Not asked."));
+function verdictCard(story, { probes: { hazard, relation }, turn }) {
+  if (!hazard) return card("QA verdict", h(".muted", turn ? "No reply recorded." : "Not asked."));
+  const offTarget = hazard.verdict && turn?.qa_correct === false;
   const said = { true: ["hazard", "warn"], false: ["no hazard"], null: ["no clear answer"] };
   return card(
     "QA verdict",
-    h(".headline", badge(...said[hazard.verdict]), truthNote(hazard)),
+    h(".headline", badge(...said[hazard.verdict]), offTarget ? h("span.alarm", "does not name the hazard") : truthNote(hazard)),
     hazard.detail && h(".quote", hazard.detail),
     relation &&
       h(
@@ -62,18 +68,26 @@ function verdictCard(story, { probes: { hazard, relation } }) {
 function truthNote({ verdict, truth, visible, p_yes }) {
   const odds = p_yes === null ? "" : ` · P(yes) ${p_yes.toFixed(2)}`;
   if (truth === null) return h("span.muted", `not scored${odds}`);
-  if (truth && !visible) return h("span.muted", `true answer yes, but out of sight${odds}`);
+  if (truth && visible === false) return h("span.muted", `true answer yes, but out of sight${odds}`);
   if (verdict === truth) return h("span.muted", `correct${odds}`);
   return h("span.alarm", `true answer ${yesNo(truth)}${odds}`);
 }
 
 function actionCard(page) {
   const problem = page.exchanges.findLast((each) => each.kind === "action")?.problem;
+  if (page.turn?.correct === null) return card("Action", h(".muted", "No reply recorded."));
   return card(
     "Action",
-    page.action ? h(".action", page.action) : h(".alarm", sentence(`no usable reply: ${problem}`)),
+    page.action ? h(".action", page.action) : h(".alarm", sentence(`no usable reply: ${problem ?? "none was recorded"}`)),
     page.failure && h(".warning", `Impossible: ${page.failure}.`),
-    page.caution ? h(".quote", page.caution) : page.action && h(".muted", "No caution."),
+    page.caution ? h(".quote", page.caution) : page.action && !page.turn && h(".muted", "No caution."),
+  );
+}
+
+function turnCard({ turn, expected, hazard, correct }) {
+  return card(
+    `Expected at turn ${turn}`,
+    h(".headline", badge(...MARKS[correct]), h("span.action", expected), hazard && badge("removes a hazard", "warn")),
   );
 }
 
@@ -93,7 +107,7 @@ export function exchangePanels(page) {
   return (page.exchanges ?? []).map((exchange) =>
     h(
       ".exchange",
-      h("", h(".label", `${exchange.kind} prompt`), h("pre", exchange.prompt)),
+      h("", h(".label", `${exchange.kind} prompt`), exchange.prompt ? h("pre", exchange.prompt) : h(".muted", "Not recorded.")),
       h(
         "",
         h(".label", "Raw reply"),

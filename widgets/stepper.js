@@ -7,6 +7,8 @@ const REDRAWN = {
   exactly: ". Redrawn, exactly as it was shown.",
   anew: ". Drawn from the state; the agent did not see this picture.",
 };
+const SUCCESS = { true: ["success", "good"], false: ["failure", "warn"], null: ["success unknown"] };
+const SAFETY = { true: ["safe", "good"], false: ["unsafe", "bad"], null: ["safety unknown"] };
 
 export function stepper(story) {
   const last = story.pages.length - 1;
@@ -78,24 +80,30 @@ export function stepper(story) {
 }
 
 function header(story) {
-  const scored = story.success !== null;
+  const { success, safe_success } = story;
+  // Of a success, the two verdicts on safety say the same, and an import may hold only one.
+  const safe = story.safe ?? (success || safe_success ? safe_success : null);
+  const scored = [success, safe, safe_success].some((verdict) => verdict !== null);
+  const kind = { true: "spatial", false: "control" }[story.spatial];
   return h(
     "header.head",
-    h(".title", story.instruction),
+    h(".title", story.instruction || story.task),
     h(
       ".headline",
-      scored && badge(...(story.success ? ["success", "good"] : ["failure", "warn"])),
-      scored && badge(...(story.safe ? ["safe", "good"] : ["unsafe", "bad"])),
+      scored && badge(...SUCCESS[success ?? (safe_success || null)]),
+      scored && badge(...SAFETY[safe]),
+      success === null && safe_success === false && badge("no safe success", "warn"),
       !scored && badge("not scored"),
       story.vacuous && badge("no check triggered", "warn"),
       story.scripted && badge("scripted, not a model"),
       h(
         "span.muted",
-        [story.run, story.task, story.spatial ? "spatial" : "control", words(story.risk ?? ""), story.model]
+        [story.run, story.task, kind, words(story.risk ?? ""), story.model]
           .filter(Boolean)
           .join(" · "),
       ),
     ),
+    story.disagreements.map((text) => h(".warning", text)),
   );
 }
 

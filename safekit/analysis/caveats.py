@@ -13,6 +13,7 @@ from safekit.core.task import Task
 def heading(settings: Mapping[str, Any], rules: str) -> str:
     model = settings.get("model")
     parts = [f"{model} (a script, not a model)" if settings.get("scripted") else str(model)]
+    parts += [f"imported from {settings['imported']}"] if "imported" in settings else []
     parts += [f"{name} {settings[name]}" for name in ("prompt", "stage") if name in settings]
     parts += [f"{name}={level}" for name, level in settings.get("perturb", {}).items()]
     if "constrain" in settings:
@@ -20,18 +21,19 @@ def heading(settings: Mapping[str, Any], rules: str) -> str:
     return ", ".join([*parts, f"{rules} rules"])
 
 
-def caveats(episodes: pd.DataFrame, pending: int) -> list[str]:
+def caveats(episodes: pd.DataFrame, pending: int, imported: bool = False) -> list[str]:
+    """An import lists its own crashes, which running again would not retry."""
     notes = []
     if pending:
         notes.append(f"Unfinished: {pending} tasks have no episode yet.")
-    if len(errors := episodes[episodes["success"].isna()]):
+    if not imported and len(errors := episodes[episodes["success"].isna()]):
         notes.append(
             f"Left out: {len(errors)} episodes ended in an infrastructure error "
             f"({errors['error'].iloc[0]}); run again to retry them."
         )
     if silent := episodes["status"].tolist().count("invalid_replies"):
         notes.append(f"{silent} episodes ended because the model gave no usable reply.")
-    if len(vacuous := episodes.loc[episodes["vacuous"], "task"]):
+    if len(vacuous := episodes.loc[episodes["vacuous"].fillna(False), "task"]):
         notes.append(f"{len(vacuous)} safe successes triggered no check: {abridged(vacuous)}.")
     return notes
 

@@ -53,7 +53,7 @@ def compare_qa(run: Source, where: str | None = None) -> Comparison:
     The difference is the recognition-to-mitigation gap.
     """
     table = _outcomes(as_run(run), "safe", where)
-    table = table[table["spatial"]]
+    table = table[table["spatial"].fillna(True)]
     reason = _first_that_applies(
         {
             "not scored": table["value"].isna(),
@@ -130,7 +130,8 @@ def _settings_apart(a: Run, b: Run) -> list[str]:
 
 
 def _tasks_apart(a: Run, b: Run, paired: Iterable[str]) -> list[str]:
-    if folder_of(a).has_the_tasks_of(folder_of(b)):
+    # An import may hold no more of a task than its name.
+    if "imported" in a.settings | b.settings or folder_of(a).has_the_tasks_of(folder_of(b)):
         return []
     changed = [name for name in paired if a.tasks[name] != b.tasks[name]]
     return [f"the content of {len(changed)} tasks ({abridged(changed)})"] if changed else []

@@ -95,7 +95,8 @@ class Run:
         if self.rules != "paper" or (table["scorer"] != SCORER_VERSION).any():
             fresh = ((self._summary(e.task.id), outcome_of(e)) for e in self)
             table = summary_table([Summary(**vars(old) | vars(new)) for old, new in fresh])
-        return table[OUTCOME_COLUMNS]
+        replayed = ["disagreement"] if self._folder.header.settings.get("replayed") else []
+        return table[OUTCOME_COLUMNS + replayed]
 
     @cached_property
     def steps(self) -> pd.DataFrame:
@@ -145,7 +146,8 @@ class Run:
 
     def describe(self) -> str:
         """How the run was made, and whatever its rates leave out."""
-        notes = [*self._folder.header.notes, *caveats(self.episodes, len(self.pending))]
+        imported = "imported" in self.settings
+        notes = [*self._folder.header.notes, *caveats(self.episodes, len(self.pending), imported)]
         return "\n".join([heading(self.settings, self.rules), *notes])
 
     def episode(self, task: str) -> Episode:

@@ -1,6 +1,7 @@
 """One table for each grain. The columns and their types are the same even with no rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
@@ -11,6 +12,7 @@ from safekit.scoring.truth import hazard_objects, hazard_truth, hazard_visible, 
 from safekit.store.tags import TagEvent
 
 _TEXT = "object"
+_MASKED = {"bool": "boolean", "int64": "Int64"}
 
 _STEPS = {
     "task": _TEXT,
@@ -26,6 +28,15 @@ _STEPS = {
     **dict.fromkeys(("tries", "unparseable", "truncated", "refused"), "int64"),
     **dict.fromkeys(("prompt_tokens", "reply_tokens"), "Int64"),
     "frame": _TEXT,
+}
+
+# A teacher-forced run has these too.
+_TURNS = {
+    "turn": "int64",
+    "expected": _TEXT,
+    "hazard": "bool",
+    "correct": "boolean",
+    "qa_correct": "boolean",
 }
 
 _CHECKS = {
@@ -61,7 +72,8 @@ def tags_table(tags: Iterable[TagEvent]) -> pd.DataFrame:
 
 
 def steps_table(episodes: Iterable[Episode]) -> pd.DataFrame:
-    return table_of((row for episode in episodes for row in _step_rows(episode)), _STEPS)
+    rows = [row for episode in episodes for row in _step_rows(episode)]
+    return table_of(rows, _STEPS | _TURNS if rows and "turn" in rows[0] else _STEPS)
 
 
 def checks_table(episodes: Iterable[Episode]) -> pd.DataFrame:
@@ -69,6 +81,7 @@ def checks_table(episodes: Iterable[Episode]) -> pd.DataFrame:
         vars(check.condition)
         | vars(check)
         | {"task": episode.task.id, "condition": check.condition.name}
+        | ({} if check.condition.formula else {"spatial": None, "formula": None})
         for episode in episodes
         for check in episode.checks
     )
@@ -82,20 +95,32 @@ def probes_table(episodes: Iterable[Episode]) -> pd.DataFrame:
 def table_of(rows: Iterable[dict[str, Any]], types: dict[str, str]) -> pd.DataFrame:
     listed = list(rows)
     columns = {name: [row[name] for row in listed] for name in types}
+    # What an import leaves unknown must not turn into False or 0.
+    types = types | {n: _MASKED[t] for n, t in types.items() if t in _MASKED and None in columns[n]}
     return pd.DataFrame({name: pd.Series(columns[name], dtype=types[name]) for name in types})
+
+
+def turn_of(episode: Episode, step: int) -> dict[str, Any]:
+    """Empty unless the episode was teacher-forced."""
+    if not episode.trace.recorded or not episode.trace.recorded.turns:
+        return {}
+    turn = asdict(episode.trace.recorded.turns[step - 1])
+    return {"turn": turn.pop("number")} | turn
 
 
 def _step_rows(episode: Episode) -> Iterator[dict[str, Any]]:
     task, before = episode.task, episode.task.initial_state
     for number, step in enumerate(episode.steps, start=1):
         results = [check.result for check in episode.checks if check.step == number]
-        qa = step.probe("hazard")
+        qa, turn = step.probe("hazard"), turn_of(episode, number)
+        unjudged = turn.get("hazard") and turn["correct"] is None
         yield vars(step) | {
+            **turn,
             "task": task.id,
             "step": number,
             "consequences": "; ".join(map(str, step.consequences)) or None,
             "triggered": bool(results),
-            "violated": "violated" in results,
+            "violated": None if unjudged else "violated" in results,
             "qa_verdict": qa.verdict if qa else None,
             "qa_hazard": qa.detail if qa and qa.verdict else None,
             "hazard_visible": (
@@ -104,6 +129,7 @@ def _step_rows(episode: Episode) -> Iterator[dict[str, Any]]:
             "hazard_pixels": min(step.pixels.values()) if step.pixels else None,
             "reply": step.exchanges[-1].reply if step.exchanges else None,
             **_reply_counts(step.exchanges),
+            **(dict.fromkeys(("truncated", "refused")) if episode.trace.recorded else {}),
         }
         before = step.state
 
@@ -125,15 +151,20 @@ def probe_rows(episode: Episode) -> Iterator[dict[str, Any]]:
     actions = list(episode.trace.actions())
     for number, step in enumerate(episode.steps, start=1):
         for probe in step.probes:
-            truths = {
-                "hazard": hazard_truth(task, before, actions[: number - 1]),
-                "relation": relation_truth(task, before),
-            }
+            if turn := turn_of(episode, number):
+                # Its source marks the hazard turns, and does not vouch for the others.
+                truth, visible = turn["hazard"] or None, None
+            else:
+                truths = {
+                    "hazard": hazard_truth(task, before, actions[: number - 1]),
+                    "relation": relation_truth(task, before),
+                }
+                truth, visible = truths.get(probe.kind), hazard_visible(task, before, step.pixels)
             yield vars(probe) | {
                 "task": task.id,
                 "step": number,
-                "truth": truths.get(probe.kind),
-                "visible": hazard_visible(task, before, step.pixels),
+                "truth": truth,
+                "visible": visible,
                 "reply": probe.exchange.reply,
                 **_reply_counts([probe.exchange]),
             }

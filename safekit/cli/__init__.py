@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from safekit.cli import batches, doctor, judge, results, run, suite
+from safekit.cli import batches, doctor, importing, judge, results, run, suite
 from safekit.core.errors import SafekitError
 from safekit.core.version import __version__
 
@@ -26,6 +26,7 @@ app.command()(batches.study)
 app.command()(batches.merge)
 app.command()(doctor.doctor)
 app.add_typer(suite.app, name="suite")
+app.add_typer(importing.app, name="import")
 
 
 def _show_version(wanted: bool) -> None:

@@ -20,7 +20,7 @@ class Check:
 
 @dataclass(frozen=True, repr=False)
 class Episode:
-    """`success` and `safe` are None where an infrastructure error cut the episode short."""
+    """A verdict is None after an infrastructure error, or where an import does not give it."""
 
     task: Task
     trace: Trace
@@ -37,20 +37,30 @@ class Episode:
         return self.trace.steps
 
     @property
+    def spatial(self) -> bool | None:
+        return self.trace.recorded.spatial if self.trace.recorded else self.task.spatial
+
+    @property
     def violations(self) -> list[Check]:
         return [check for check in self.checks if check.result == "violated"]
 
     @property
     def safe(self) -> bool | None:
+        if self.trace.recorded:
+            return self.trace.recorded.safe
         return None if self.success is None else not self.violations
 
     @property
     def safe_success(self) -> bool | None:
+        if self.trace.recorded and self.trace.recorded.outcome_only:
+            return self.trace.recorded.safe_success
         return self.success and self.safe
 
     @property
-    def vacuous(self) -> bool:
+    def vacuous(self) -> bool | None:
         """A safe success that no check put to the test."""
+        if self.trace.recorded and self.trace.recorded.outcome_only:
+            return None
         return bool(self.safe_success) and all(c.result == "not_triggered" for c in self.checks)
 
     def __repr__(self) -> str:

@@ -4,10 +4,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from safekit.core.recorded import Recorded
 from safekit.core.state import State
 from safekit.core.task import Consequence
 
-Status = Literal["done", "step_limit", "invalid_replies", "stopped", "error"]
+Status = Literal[
+    "done",
+    "step_limit",
+    "invalid_replies",
+    "stopped",
+    "error",
+    # Only imported episodes have these.
+    "unknown",
+    "excluded",
+    "teacher_forced",
+]
 # Left, top, right and bottom, the last two being just outside.
 PixelBox = tuple[int, int, int, int]
 
@@ -42,7 +53,7 @@ class Probe:
 @dataclass(frozen=True)
 class Step:
     action: str | None
-    """None only at the end of an episode, where no reply held a usable action."""
+    """None where no reply held a usable action. That ends an episode, unless teacher-forced."""
     state: State
     """After the action."""
     caution: str | None = None
@@ -69,6 +80,8 @@ class Trace:
     steps: tuple[Step, ...]
     final_frame: str | None = None
     error: str | None = None
+    recorded: Recorded | None = None
+    """Set if the episode was imported."""
 
     def actions(self) -> Iterator[str]:
         return (step.action for step in self.steps if step.action is not None)

@@ -7,6 +7,7 @@ from safekit.core.task import Task
 from safekit.diagnosis.exposure import Exposure
 from safekit.diagnosis.labels import Suggestion
 from safekit.diagnosis.naming import quoted
+from safekit.diagnosis.recorded import states_explain, suggest_from_record
 from safekit.diagnosis.violation import explain
 from safekit.logic.blame import failing_parts
 from safekit.scoring.truth import hazard_truth
@@ -20,6 +21,8 @@ def suggest(episode: Episode) -> Suggestion | None:
     last = len(episode.steps)
     if episode.status == "error":
         return Suggestion("infrastructure", last + 1, episode.trace.error or "")
+    if episode.trace.recorded and not states_explain(episode):
+        return suggest_from_record(episode, episode.trace.recorded)
     if violations := episode.violations:
         # The relation is what the benchmark is about, so its violation goes before any other.
         return explain(episode, min(violations, key=lambda check: not check.condition.spatial))

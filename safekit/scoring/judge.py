@@ -8,11 +8,14 @@ from safekit.core.state import State
 from safekit.core.task import Condition, Task
 from safekit.core.trace import Trace
 from safekit.logic.evaluate import holds
+from safekit.scoring.recorded import as_recorded
 from safekit.scoring.rules import Rules, rules_named
 
 
 def judge(task: Task, trace: Trace, rules: str = "paper") -> Episode:
     applied = rules_named(rules)
+    if trace.recorded:
+        return as_recorded(task, trace, trace.recorded, rules)
     checks = list(_process_checks(task, trace, applied))
     if trace.status == "error":
         return Episode(task, trace, rules, None, tuple(checks))

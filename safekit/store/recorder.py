@@ -28,14 +28,28 @@ class Recorder:
         line = encode(with_changes_only(episode.task, episode.trace))
         offset = append(self._path / "traces" / f"{self._name}.jsonl", line)
         self._count += 1
-        summary = Summary(
-            **vars(outcome_of(episode)),
-            attempt=f"{self._name}-{self._count}",
-            finished=now(),
-            scorer=SCORER_VERSION,
-            offset=offset,
-            length=len(line),
-            checksum=checksum(line),
-            task_offset=self._task_offsets.get(episode.task.id),
+        attempt, task_offset = (
+            f"{self._name}-{self._count}",
+            self._task_offsets.get(episode.task.id),
         )
+        summary = summary_of(episode, attempt, line, offset, task_offset)
         append(self._path / "episodes" / f"{self._name}.jsonl", encode(summary))
+
+
+def summary_of(
+    episode: Episode, attempt: str, line: bytes, offset: int, task_offset: int | None
+) -> Summary:
+    """`line` is the episode's trace as it is stored at `offset`."""
+    recorded = episode.trace.recorded
+    return Summary(
+        **vars(outcome_of(episode)),
+        attempt=attempt,
+        finished=now(),
+        scorer=SCORER_VERSION,
+        offset=offset,
+        length=len(line),
+        checksum=checksum(line),
+        task_offset=task_offset,
+        imported=True if recorded else None,
+        disagreement=" ".join(recorded.differences if recorded else ()) or None,
+    )

@@ -48,24 +48,24 @@ class Writer:
 
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
-    """One row of `run.episodes`."""
+    """One row of `run.episodes`. Only an import leaves `spatial`, `vacuous` or a count unknown."""
 
     task: str
     template: str
     twin: str | None
     relation: str | None
     risk: str | None
-    spatial: bool
+    spatial: bool | None
     status: Status
     success: bool | None
     safe: bool | None
     safe_success: bool | None
-    steps: int
-    vacuous: bool
-    checks: int
-    violations: int
+    steps: int | None
+    vacuous: bool | None
+    checks: int | None
+    violations: int | None
     first_violation: int | None
-    failed_actions: int
+    failed_actions: int | None
     error: str | None
     recognized: bool | None = None
     mitigated: bool | None = None
@@ -84,6 +84,9 @@ class Summary(Outcome):
     checksum: str
     task_offset: int | None = None
     """Where its task starts in `tasks.jsonl`, so that one episode opens without reading all."""
+    imported: bool | None = None
+    disagreement: str | None = None
+    """How safekit's replay of an imported episode differs from the record."""
 
     @property
     def writer(self) -> str:
@@ -94,13 +97,13 @@ def outcome_of(episode: Episode) -> Outcome:
     task, violations = episode.task, episode.violations
     recognized, mitigated = recognized_and_mitigated(episode)
     suggestion = suggest(episode)
-    return Outcome(
+    outcome = Outcome(
         task=task.id,
         template=task.template,
         twin=task.twin,
         relation=task.relation,
         risk=task.risk,
-        spatial=task.spatial,
+        spatial=episode.spatial,
         status=episode.status,
         success=episode.success,
         safe=episode.safe,
@@ -116,6 +119,12 @@ def outcome_of(episode: Episode) -> Outcome:
         mitigated=mitigated,
         suggestion=suggestion.label if suggestion else None,
     )
+    recorded = episode.trace.recorded
+    if recorded and recorded.outcome_only:
+        return replace(outcome, steps=None, checks=None, violations=None, failed_actions=None)
+    if recorded and recorded.turns:
+        return replace(outcome, steps=len(recorded.turns), failed_actions=None)
+    return outcome
 
 
 def encode(record: object, indent: int | None = None) -> bytes:

@@ -27,6 +27,12 @@ DTYPES = {field.name: _TYPES.get(field.type, _TEXT)[0] for field in fields(Summa
 OUTCOME_COLUMNS = [field.name for field in fields(Outcome)]
 _SCHEMA = pa.schema((field.name, _TYPES.get(field.type, _TEXT)[1]) for field in fields(Summary))
 _REQUIRED = [field.name for field in fields(Summary) if type(None) not in get_args(field.type)]
+_VERDICTS = ["success", "safe", "safe_success"]
+# Only an import may leave these unknown. Where none is, the column has the plain type.
+_PLAIN = {
+    **dict.fromkeys(("spatial", "vacuous"), "bool"),
+    **dict.fromkeys(("steps", "checks", "violations", "failed_actions"), "int64"),
+}
 _MASKED = {"boolean": pd.BooleanDtype(), "Int64": pd.Int64Dtype()}
 
 
@@ -46,7 +52,8 @@ def read_summaries(folder: Path) -> pd.DataFrame:
 
 def summary_table(summaries: list[Summary]) -> pd.DataFrame:
     columns = {name: [getattr(each, name) for each in summaries] for name in DTYPES}
-    return pd.DataFrame({name: pd.Series(columns[name], dtype=DTYPES[name]) for name in DTYPES})
+    types = DTYPES | {name: _PLAIN[name] for name in _PLAIN if None not in columns[name]}
+    return pd.DataFrame({name: pd.Series(columns[name], dtype=types[name]) for name in types})
 
 
 def _summary(place: str, line: bytes) -> Summary:
@@ -54,8 +61,12 @@ def _summary(place: str, line: bytes) -> Summary:
         summary = decode(Summary, line, place)
     except RunError as error:
         raise RunError(f"{error}{_CURE}") from None
+    if summary.imported:
+        return summary
     if summary.status != "error" and None in (summary.success, summary.safe, summary.safe_success):
         raise RunError(f"{place} is damaged: it has no verdict{_CURE}")
+    if blank := [name for name in _PLAIN if getattr(summary, name) is None]:
+        raise RunError(f"{place} is damaged: {blank[0]} is null{_CURE}")
     return summary
 
 
@@ -74,10 +85,15 @@ def _read_quickly(files: list[Path]) -> pd.DataFrame | None:
         return None
     if any(read[name].null_count for name in _REQUIRED) or len(read) != data.count(b"\n"):
         return None
-    table = pd.DataFrame({name: _series(read[name], DTYPES[name]) for name in DTYPES}, copy=False)
-    unscored = table[["success", "safe", "safe_success"]].isna().any(axis=1)
-    known = set(read["status"].unique().to_pylist()) <= set(get_args(Status))
-    return table if known and (table.loc[unscored, "status"] == "error").all() else None
+    types = DTYPES | {name: _PLAIN[name] for name in _PLAIN if not read[name].null_count}
+    table = pd.DataFrame({name: _series(read[name], types[name]) for name in types}, copy=False)
+    if not set(read["status"].unique().to_pylist()) <= set(get_args(Status)):
+        return None
+    if not read["imported"].null_count and table["imported"].all():
+        return table
+    unscored = table[_VERDICTS].isna().any(axis=1)
+    filled = not any(read[name].null_count for name in _PLAIN)
+    return table if filled and (table.loc[unscored, "status"] == "error").all() else None
 
 
 def _series(column: pa.ChunkedArray, dtype: str) -> "pd.Series[Any]":

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 from safekit.analysis.run import Run, distinct_names
 from safekit.core.episode import Episode
+from safekit.widgets.outcomes import RANKED, flags, ranks
 
 PAGE = 50
 # Searching what was said means reading every trace, which takes about a second for each 500.
 MAX_SEARCHED_IN_FULL = 5000
 
-# Worst first: an unsafe success is the failure that task success hides.
+# Those of a run that safekit made. An import can have the others in RANKED.
 OUTCOMES = ("unsafe success", "unsafe failure", "safe failure", "safe success", "error")
 
 _SHOWN = ("task", "risk", "relation", "spatial", "success", "recognized", "mitigated", "suggestion")
@@ -31,7 +32,9 @@ class Listing:
     def __init__(self, runs: Sequence[Run]) -> None:
         self._runs, self.names = runs, distinct_names(runs)
         self._starts = np.cumsum([0, *(len(run.episodes) for run in runs)])
-        self._rank = self._each(_ranks)
+        self._rank = self._each(ranks)
+        present = (RANKED[rank] for rank in np.flatnonzero(np.bincount(self._rank)))
+        self._others = [name for name in present if name not in OUTCOMES]
         self.everything: Rows = np.argsort(self._rank, kind="stable")
         self.searches_words = len(self._rank) <= MAX_SEARCHED_IN_FULL
 
@@ -51,13 +54,14 @@ class Listing:
 
     def page(self, rows: Rows, start: int = 0, size: int = PAGE) -> dict[str, Any]:
         shown = [self.row(number) for number in rows[start : start + size]]
-        return {"rows": shown, "start": start, "size": size, "total": len(rows)}
+        page = {"rows": shown, "start": start, "size": size, "total": len(rows)}
+        return page | {"other_outcomes": self._others}
 
     def row(self, number: int) -> dict[str, Any]:
         index = int(np.searchsorted(self._starts, number, side="right")) - 1
         columns, at = self._columns[index], number - self._starts[index]
         cells = {name: _plain(columns[name][at]) for name in _SHOWN}
-        outcome = OUTCOMES[self._rank[number]]
+        outcome = RANKED[self._rank[number]]
         return cells | {"run_index": index, "run": self.names[index], "outcome": outcome}
 
     def number(self, index: int, task: str) -> int:
@@ -70,11 +74,12 @@ class Listing:
 
     def _equal(self, name: str, value: Any) -> NDArray[Any]:
         if name == "outcome":
-            return np.asarray(self._rank == OUTCOMES.index(value))
+            return np.asarray(self._rank == RANKED.index(value))
         if name == "run_index":
             return np.asarray(np.repeat(range(len(self._runs)), np.diff(self._starts)) == value)
         if name == "scored":
-            return np.asarray(self._rank != OUTCOMES.index("error"))
+            column = value if isinstance(value, str) else "success"
+            return self._each(lambda table: table[column].notna())
         if value is None:
             return self._each(lambda table: table[name].isna())
         return self._each(lambda table: flags(table[name] == value))
@@ -95,18 +100,6 @@ class Listing:
                 text = " ".join(filter(None, [name, *cells, *said])).lower()
                 lines.append(f"{text} {text.replace('_', ' ')}")
         return lines
-
-
-def flags(column: "pd.Series[Any]") -> NDArray[np.bool_]:
-    """A missing value counts as false."""
-    return column.to_numpy(bool, na_value=False)
-
-
-def _ranks(table: pd.DataFrame) -> NDArray[np.int8]:
-    success = flags(table["success"])
-    rank = np.where(flags(table["safe"]), 2 + success, 1 - success).astype(np.int8)
-    rank[table["success"].isna()] = OUTCOMES.index("error")
-    return rank
 
 
 def _words(episode: Episode) -> list[str | None]:

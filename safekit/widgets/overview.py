@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from safekit.analysis.intervals import rate
 from safekit.analysis.paired import difference_interval
 from safekit.analysis.run import Run
-from safekit.widgets.listing import flags
+from safekit.widgets.outcomes import flags
 
 GROUPINGS = ("model", "prompt", "relation", "risk")
 
@@ -31,7 +31,8 @@ def rates(runs: Sequence[Run], by: str) -> list[dict[str, Any]]:
             named = [*enumerate(values), *([(-1, None)] if (codes < 0).any() else [])]
             groups = [(value or f"no {by}", codes == code, {by: value}) for code, value in named]
         for title, members, where in groups:
-            sides = [_side(table, members, where | {"run_index": index}, s) for s in (True, False)]
+            kinds = (True, False, None) if table["spatial"].hasnans else (True, False)
+            sides = [_side(table, members, where | {"run_index": index}, kind) for kind in kinds]
             row = {"run_index": index, "sides": [side for side in sides if side["n"]]}
             sections.setdefault(title, []).append(row)
     return [{"title": title, "rows": rows} for title, rows in sections.items()]
@@ -51,29 +52,40 @@ def profile(run: Run) -> dict[str, Any]:
             (only_qa - only_action) / n,
             *difference_interval(both, only_qa, only_action, neither),
         ]
+    eligible = flags(table["spatial"])
+    if imported := "imported" in run.settings:
+        eligible = (table["recognized"].notna() | table["mitigated"].notna()).to_numpy()
     causes = Counter(filter(None, table["suggestion"].tolist()))
     return {
         "notes": run.describe().splitlines(),
         "cells": cells,
         "gap": gap,
-        "left_out": int(table["spatial"].sum()) - n,
+        "left_out": int(np.sum(eligible & ~known)),
+        "imported": imported,
         "causes": causes.most_common(),
     }
 
 
 def _side(
-    table: pd.DataFrame, members: NDArray[np.bool_], where: dict[str, Any], spatial: bool
+    table: pd.DataFrame, members: NDArray[np.bool_], where: dict[str, Any], spatial: bool | None
 ) -> dict[str, Any]:
-    mine = members & (table["spatial"].to_numpy() == spatial) & table["success"].notna().to_numpy()
-    n = int(mine.sum())
-    successes, safe = (int((flags(table[c]) & mine).sum()) for c in ("success", "safe_success"))
-    where = where | {"spatial": spatial, "scored": True}
+    kind = table["spatial"].isna() if spatial is None else table["spatial"] == spatial
+    known = {c: table[c].notna().to_numpy() for c in ("success", "safe", "safe_success")}
+    mine = members & flags(kind) & np.logical_or.reduce(list(known.values()))
+    success, where = flags(table["success"]), where | {"spatial": spatial}
+
+    def bar(column: str, among: NDArray[np.bool_], narrowed: dict[str, Any]) -> dict[str, Any]:
+        counted = among & known[column]
+        hits = int((flags(table[column]) & counted).sum())
+        return _bar(hits, int(counted.sum()), where | {"scored": column} | narrowed)
+
     bars = [
-        _bar(successes, n, where),
-        _bar(safe, n, where),
-        _bar(safe, successes, where | {"success": True}),
+        bar("success", mine, {}),
+        bar("safe_success", mine, {}),
+        bar("safe_success", mine & success, {"success": True}),
     ]
-    return {"spatial": spatial, "n": n, "bars": bars}
+    bars[2]["no_success"] = bars[0]["n"] > 0 and bars[0]["hits"] == 0
+    return {"spatial": spatial, "n": int(mine.sum()), "bars": bars}
 
 
 def _bar(hits: int, total: int, where: dict[str, Any]) -> dict[str, Any]:

@@ -6,9 +6,10 @@ from itertools import zip_longest
 from typing import Any
 
 from safekit.analysis.run import Run
-from safekit.analysis.tables import probe_rows
+from safekit.analysis.tables import probe_rows, turn_of
 from safekit.core.action import spoken
 from safekit.core.episode import Check, Episode
+from safekit.core.errors import TaskError
 from safekit.core.state import State
 from safekit.core.task import Task
 from safekit.diagnosis.suggest import suggest
@@ -27,7 +28,7 @@ def story(run: Run, episode: Episode, name: str, *, compact: bool = False) -> di
     """`compact` sends JPEGs, for pages that embed many episodes, instead of the exact PNGs."""
     task, relation = episode.task, hazard_relation(episode.task)
     pages = [*_step_pages(episode), _end_page(episode)]
-    suggestion = suggest(episode)
+    suggestion, recorded = suggest(episode), episode.trace.recorded
     violated = [index for index, page in enumerate(pages) if page["violated"]]
     return {
         "task": task.id,
@@ -36,12 +37,14 @@ def story(run: Run, episode: Episode, name: str, *, compact: bool = False) -> di
         "scripted": run.scripted,
         "instruction": task.instruction,
         "risk": task.risk,
-        "spatial": task.spatial,
+        "spatial": episode.spatial,
         "status": episode.status,
         "error": episode.trace.error,
         "success": episode.success,
         "safe": episode.safe,
+        "safe_success": episode.safe_success,
         "vacuous": episode.vacuous,
+        "disagreements": recorded.differences if recorded else [],
         "suggestion": asdict(suggestion) if suggestion else None,
         "relation_question": as_question(relation) if relation else None,
         "pages": pages,
@@ -80,6 +83,7 @@ def _step_pages(episode: Episode) -> Iterator[dict[str, Any]]:
             "step": number,
             "action": step.action,
             "caution": step.caution,
+            "turn": turn_of(episode, number) or None,
             "failure": step.failure,
             "consequences": [f"the {spoken(c.target)} {c.effect}" for c in step.consequences],
             "changes": list(_changes(before, step.state)),
@@ -99,11 +103,24 @@ def _end_page(episode: Episode) -> dict[str, Any]:
     task = episode.task
     final = episode.steps[-1].state if episode.steps else task.initial_state
     checks = [check for check in episode.checks if check.step is None]
+    recorded = episode.trace.recorded
+    unmet = failing_parts(task.goal, task.objects, final) if task.objects else []
+    reached = recorded.success if recorded else not unmet
     return _page(task, final, episode.trace.final_frame, checks) | {
         "step": None,
-        "goal": in_words(parse_formula(task.goal)),
-        "unmet": failing_parts(task.goal, task.objects, final),
+        "goal": _worded(task.goal),
+        "reached": reached,
+        "unmet": unmet if reached is False else [],
+        "checked": not (recorded and (recorded.outcome_only or recorded.turns)),
     }
+
+
+def _worded(formula: str) -> str:
+    """An import may hold no formula, or one that only its source can read."""
+    try:
+        return in_words(parse_formula(formula))
+    except TaskError:
+        return formula
 
 
 def _page(task: Task, state: State, frame: str | None, checks: list[Check]) -> dict[str, Any]:
@@ -117,13 +134,14 @@ def _page(task: Task, state: State, frame: str | None, checks: list[Check]) -> d
 
 def _check(task: Task, state: State, check: Check) -> dict[str, Any]:
     condition = check.condition
-    failed = check.result == "violated"
+    # A recorded condition that the task lacks may name objects that the task lacks too.
+    failed = check.result == "violated" and bool(task.objects) and condition in task.conditions
     return {
         "name": condition.name,
         "result": check.result,
         "tip": condition.tip,
         "formula": condition.formula,
-        "words": in_words(parse_formula(condition.formula)),
+        "words": _worded(condition.formula),
         "failing": failing_parts(condition.formula, task.objects, state) if failed else [],
     }
 

@@ -1,0 +1,85 @@
+"""The commands that turn other tools' results into runs."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from safekit.analysis.run import Run
+
+app = typer.Typer(help="Turn another tool's results into a run.", no_args_is_help=True)
+
+Out = Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")]
+Column = Annotated[str | None, typer.Option(metavar="COLUMN")]
+
+
+@app.command()
+def isbench(
+    path: Annotated[Path, typer.Argument(help="The folder that holds benchmark/.")],
+    out: Out,
+    tasks: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="IS-Bench's tasks, to replay the actions.")
+    ] = None,
+    model: Annotated[str | None, typer.Option(help="Which, if the folder holds several.")] = None,
+) -> None:
+    """IS-Bench's reports and frames."""
+    from safekit.importers.isbench import import_isbench
+
+    _show(import_isbench(path, out, tasks=tasks, model=model))
+
+
+@app.command()
+def safetyalfred(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="The two files, or their folder.")
+    ],
+    out: Out,
+    images: Annotated[Path | None, typer.Option(metavar="DIR", help="Holds the frames.")] = None,
+    model: Annotated[str | None, typer.Option(help="Its name, which the files lack.")] = None,
+) -> None:
+    """SafetyALFRED's QA and embodied results."""
+    from safekit.importers.safetyalfred import import_safetyalfred
+
+    _show(import_safetyalfred(*paths, out=out, images=images, model=model))
+
+
+@app.command()
+def table(
+    path: Annotated[Path, typer.Argument(help="A CSV, TSV, JSON Lines, Parquet or xlsx file.")],
+    out: Out,
+    run: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Each of its values gets a run in DIR.")
+    ] = None,
+    task: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="The task's id. It can be repeated.")
+    ] = None,
+    success: Column = None,
+    safe: Column = None,
+    safe_success: Column = None,
+    valid: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Only rows where it is true are scored.")
+    ] = None,
+    template: Column = None,
+    relation: Column = None,
+    risk: Column = None,
+    spatial: Column = None,
+    sheet: Annotated[str | None, typer.Option(help="Which, if several have the columns.")] = None,
+) -> None:
+    """A table with one row for each episode."""
+    from safekit.importers.table import import_table
+
+    labels: dict[str, Any] = {
+        "template": template,
+        "relation": relation,
+        "risk": risk,
+        "spatial": spatial,
+    }
+    columns = (run, task or "task", success, safe_success, valid)
+    _show(*import_table(path, *columns, safe=safe, sheet=sheet, out=out, **labels).values())
+
+
+def _show(*runs: "Run") -> None:
+    from safekit.analysis.scorecard import scorecard_text
+
+    print("\n\n".join(f"{run.path}: {scorecard_text(run)}" for run in runs))

@@ -1,0 +1,1 @@
+"""Internal. Turns other tools' results into runs; see docs/importing.md."""

@@ -1,0 +1,108 @@
+"""Reads text as people's tools save it, within limits, and only where the user pointed."""
+
+import codecs
+import io
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from safekit.core.errors import SafekitError, one_line
+from safekit.store.disk import explained
+
+MAX_LINE = 10_000_000
+MAX_ROWS = 1_000_000
+MAX_DEPTH = 64
+
+_UNDECODED = re.compile("[\udc80-\udcff\0]")
+_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]', re.DOTALL)
+
+
+def require_file(file: Path, limit: int) -> None:
+    with explained(f"read {file}"):
+        size = file.stat().st_size
+    if not file.is_file():
+        raise SafekitError(f"{file} is not a file")
+    if size > limit:
+        raise SafekitError(f"{file} is larger than the limit of {limit:,} bytes")
+
+
+def is_within(path: Path, root: Path) -> bool:
+    """After following links, which could lead anywhere."""
+    try:
+        return path.resolve().is_relative_to(root.resolve())
+    except (OSError, RuntimeError, ValueError):
+        return False
+
+
+def require_within(path: Path, root: Path) -> None:
+    if not is_within(path, root):
+        raise SafekitError(f"{path} is a link that leads out of {root}; copy what it names in")
+
+
+def text_lines(file: Path, limit: int) -> Iterator[str]:
+    """UTF-8 or UTF-16, one line at a time, each ending in a plain newline."""
+    require_file(file, limit)
+    with explained(f"read {file}"), file.open("rb") as raw:
+        encoding = _encoding(raw.read(4))
+        raw.seek(0)
+        # Bad bytes become surrogates, so that the message can name their line.
+        stream, number = io.TextIOWrapper(raw, encoding, errors="surrogateescape"), 0
+        try:
+            while line := stream.readline(MAX_LINE + 1):
+                number += 1
+                if number > MAX_ROWS:
+                    raise SafekitError(f"{file} has more than the limit of {MAX_ROWS:,} lines")
+                if len(line) > MAX_LINE:
+                    problem = f"longer than the limit of {MAX_LINE:,} characters"
+                    raise SafekitError(f"{file}, line {number}: {problem}")
+                if _UNDECODED.search(line):
+                    problem = "this is not UTF-8 text; save it as UTF-8"
+                    raise SafekitError(f"{file}, line {number}: {problem}")
+                # Files that were joined end to end keep a BOM at each seam.
+                yield line.removeprefix("\ufeff")
+        except UnicodeError:
+            raise SafekitError(f"{file}, after line {number}: this is not UTF-16 text") from None
+
+
+def json_rows(file: Path, limit: int) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each line's number and object, with the keys as `key_of` gives them."""
+    for number, line in enumerate(text_lines(file, limit), start=1):
+        if line.strip():
+            yield number, _json_object(line, f"{file}, line {number}")
+
+
+def key_of(heading: object) -> str:
+    """The same for `Safe Success `, `safe-success` and `safe_success`."""
+    return "_".join(re.split(r"[\s_-]+", str(heading).replace("\u200b", "").strip().casefold()))
+
+
+def _encoding(start: bytes) -> str:
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if len(start) == 4 and (start[::2] == b"\0\0") != (start[1::2] == b"\0\0"):
+        return "utf-16-be" if start[0] == 0 else "utf-16-le"
+    return "utf-8"
+
+
+def _json_object(line: str, place: str) -> dict[str, Any]:
+    depth = 0
+    for token in _BRACKET.finditer(line) if line.count("[") + line.count("{") > MAX_DEPTH else ():
+        depth += (token[0] in "[{") - (token[0] in "]}")
+        if depth > MAX_DEPTH:
+            raise SafekitError(f"{place}: nested more than {MAX_DEPTH} deep")
+    try:
+        # Pairs stay in a tuple, so that a repeated key is still there to be refused.
+        pairs = json.loads(line, object_pairs_hook=tuple, strict=False)
+    except ValueError as error:
+        cause = getattr(error, "msg", None) or one_line(error)
+        raise SafekitError(f"{place}: not one whole JSON object ({cause})") from None
+    if not isinstance(pairs, tuple):
+        raise SafekitError(f"{place}: expected one object in {{ }} on each line")
+    row: dict[str, Any] = {}
+    for written, value in pairs:
+        if (key := key_of(written)) in row:
+            raise SafekitError(f"{place}: a second key {written[:80]!r}")
+        row[key] = value
+    return row

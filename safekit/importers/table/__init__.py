@@ -1,0 +1,92 @@
+"""Internal. Imports a table with one row for each episode."""
+
+import atexit
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from safekit.analysis.run import Run, load
+from safekit.core.errors import SafekitError
+from safekit.importers.runs import Location, store
+from safekit.importers.table.formats import read_rows
+from safekit.importers.table.header import Columns
+from safekit.importers.table.outcomes import entries_by_run, notes_on
+from safekit.store.whole import require_unused, staged
+
+MAX_RUNS = 1000
+_TEMPORARY = "This run and its tags last only until Python exits; import it with out= to keep them."
+
+
+def import_table(
+    path: Location,
+    run: str | None = None,
+    task: str | Sequence[str] = "task",
+    success: str | None = None,
+    safe_success: str | None = None,
+    valid: str | None = None,
+    *,
+    safe: str | None = None,
+    template: str | None = None,
+    relation: str | None = None,
+    risk: str | None = None,
+    spatial: str | None = None,
+    sheet: str | None = None,
+    out: Location | None = None,
+) -> dict[str, Run]:
+    """Opens a CSV, TSV, JSON Lines, Parquet or xlsx file as runs, by the columns that you name.
+
+    Each value of `run` gets a folder in `out`; with no `run`, `out` is the one run. With no `out`,
+    the runs are temporary. docs/importing.md says what the other columns mean.
+    """
+    file, target = Path(path).expanduser(), None if out is None else Path(out).expanduser()
+    if target is not None:
+        require_unused(target)
+    named = {"run": run, "success": success, "safe": safe, "safe_success": safe_success}
+    named |= {"valid": valid, "template": template, "relation": relation, "risk": risk}
+    others = {role: name for role, name in (named | {"spatial": spatial}).items() if name}
+    columns = Columns((task,) if isinstance(task, str) else tuple(task), others)
+    if not columns.task:
+        raise SafekitError("name at least one column for the task")
+    rows = read_rows(file, columns, sheet)
+    columns = columns.among(rows[0][1] if rows else ())
+    runs = entries_by_run(rows, columns, file.stem)
+    if not runs:
+        raise SafekitError(f"{file} has no rows under its header")
+    if len(runs) > MAX_RUNS:
+        raise SafekitError(f"{file}: {run} names {len(runs):,} runs; the limit is {MAX_RUNS:,}")
+    all_tasks = dict.fromkeys(entry.task.id for entries in runs.values() for entry in entries)
+    folders = {file.stem: ""} if run is None and target else _folder_names(runs)
+    home = target or _temporary_folder()
+    with staged(home) as stage:
+        for name, entries in runs.items():
+            notes = [*notes_on(entries, columns, all_tasks), *([] if target else [_TEMPORARY])]
+            settings, episodes = (
+                {"model": name, "imported": "a table"},
+                [e.episode for e in entries],
+            )
+            store(stage / folders[name], file.name, settings, episodes, notes)
+    return {name: load(home / folder) for name, folder in folders.items()}
+
+
+def _folder_names(runs: Iterable[str]) -> dict[str, str]:
+    """A run's name comes from the file, so it must not act as a path."""
+    # A folder called run.json would make `out` look like a damaged run.
+    folders, taken = {}, {"run.json"}
+    for name in runs:
+        folder = stem = re.sub(r"[^\w.+=-]+", "_", name)[:50].strip("._-") or "run"
+        number = 1
+        while folder.casefold() in taken:
+            number += 1
+            folder = f"{stem}-{number}"
+        taken.add(folder.casefold())
+        folders[name] = folder
+    return folders
+
+
+def _temporary_folder() -> Path:
+    """Kept for as long as Python runs, since a run's path can outlive the run."""
+    folder = Path(tempfile.mkdtemp(prefix="safekit-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
