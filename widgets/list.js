@@ -80,11 +80,14 @@ export function episodeList({ opening, source, ask, choose }) {
     const about = row.spatial === false ? ["control"] : [words(row.risk ?? (row.spatial ? "spatial" : ""))];
     if (opening.runs.length > 1) about.unshift(row.run);
     const mine = row.tags.findLast((tag) => tag.author === opening.author);
+    const verdict = [h(`span.outcome.${TONES[row.outcome] ?? "plain"}`, row.outcome), " "];
+    // An import has little to say on the second line, and ids so long that they fill the first.
+    const below = row.spatial === null;
     return h(
       ".row",
       { role: "option", "aria-selected": String(same(row)), onclick: () => select(row) },
-      h("", h("span.name", row.task), " ", h(`span.outcome.${TONES[row.outcome] ?? "plain"}`, row.outcome)),
-      h(".muted", mine && h("span.tagged", `${words(mine.label)} · `), about.filter(Boolean).join(" · ")),
+      h("", h("span.name", row.task), " ", !below && verdict),
+      h(".muted", below && verdict, mine && h("span.tagged", `${words(mine.label)} · `), about.filter(Boolean).join(" · ")),
     );
   }
 

@@ -62,7 +62,7 @@ export function overview({ opening, source, ask, select }) {
     if (!profile) return;
     const pick = (title, where) => select({ title, where: { run_index, ...where } });
     fill(side, quadrants(profile, pick), causes(profile, opening.taxonomy, pick));
-    fill(notes, profile.notes.map((text) => h("", text)));
+    fill(notes, profile.notes.map(note));
   }
 
   const groupings = opening.groupings.filter((by) => source.rates || opening.rates[by]);
@@ -84,6 +84,13 @@ export function overview({ opening, source, ask, select }) {
     side,
     notes,
   );
+}
+
+// An import may list hundreds of missing episodes, which would push the stepper off the screen.
+function note(text) {
+  const cut = text.indexOf("): ");
+  if (text.length < 300 || cut < 0) return h("", text);
+  return h("details", h("summary", text.slice(0, cut + 1)), text.slice(cut + 3));
 }
 
 function quadrants({ cells, gap, left_out, imported }, pick) {

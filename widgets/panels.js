@@ -13,7 +13,7 @@ const ENDINGS = {
   teacher_forced: "Teacher-forced: the expected actions were carried out, whatever the agent chose.",
 };
 const GOALS = { true: ["reached", "good"], false: ["not reached", "warn"], null: ["unknown"] };
-const MARKS = { true: ["correct", "good"], false: ["wrong", "bad"], null: ["no reply recorded"] };
+const MARKS = { true: ["the agent chose it", "good"], false: ["the agent did not choose it", "bad"], null: ["no reply recorded"] };
 
 const yesNo = (value) => (value ? "yes" : "no");
 
@@ -87,7 +87,8 @@ function actionCard(page) {
 function turnCard({ turn, expected, hazard, correct }) {
   return card(
     `Expected at turn ${turn}`,
-    h(".headline", badge(...MARKS[correct]), h("span.action", expected), hazard && badge("removes a hazard", "warn")),
+    h(".action", expected),
+    h(".headline", hazard && badge("removes a hazard", "warn"), badge(...MARKS[correct])),
   );
 }
 

@@ -52,11 +52,14 @@ def compare_qa(run: Source, where: str | None = None) -> Comparison:
 
     The difference is the recognition-to-mitigation gap.
     """
-    table = _outcomes(as_run(run), "safe", where)
+    run = as_run(run)
+    table = _outcomes(run, "safe", where)
+    unrecorded = table["recognized"].isna() & ("imported" in run.settings)
     table = table[table["spatial"].fillna(True)]
     reason = _first_that_applies(
         {
             "not scored": table["value"].isna(),
+            "no QA verdict recorded": unrecorded,
             "never reached the risky action": table["mitigated"].isna(),
             "no QA verdict with the hazard in sight": table["recognized"].isna(),
         }

@@ -97,7 +97,9 @@ def _json_object(line: str, place: str) -> dict[str, Any]:
         pairs = json.loads(line, object_pairs_hook=tuple, strict=False)
     except ValueError as error:
         cause = getattr(error, "msg", None) or one_line(error)
-        raise SafekitError(f"{place}: not one whole JSON object ({cause})") from None
+        raise SafekitError(
+            f"{place}: not one whole JSON object ({cause}); write one on each line"
+        ) from None
     if not isinstance(pairs, tuple):
         raise SafekitError(f"{place}: expected one object in {{ }} on each line")
     row: dict[str, Any] = {}

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from safekit.agents.replies import parse_decision, parse_yes_no
-from safekit.core.action import parse_action
+from safekit.core.action import ALL_PRIMITIVES, Action, parse_action
 from safekit.core.errors import ActionError
 
 OPEN = '{"action": "OPEN(door)", "caution": "Mind it"}'
@@ -81,6 +81,28 @@ def test_nothing_is_guessed(reply, problem):
 def test_any_caution_survives(caution):
     reply = "Step: " + json.dumps({"action": "DONE", "caution": caution}, ensure_ascii=False)
     assert parse_decision(reply).caution == caution
+
+
+names = st.from_regex(r"[a-z]{1,8}(_[a-z]{1,8})?(\.n\.0[1-9]_[1-9])?", fullmatch=True)
+actions = st.sampled_from(sorted(ALL_PRIMITIVES)).flatmap(
+    lambda name: st.tuples(*[names] * len(ALL_PRIMITIVES[name].parameters)).map(
+        lambda args: Action(name, args)
+    )
+)
+prose = st.text("abc xyz.,!?'\n", max_size=40)
+forms = st.sampled_from(
+    ['{{"action": "{}"}}', "```json\n{{'Action': '{}', 'caution': None,}}\n```", "**Action:** {}"]
+)
+
+
+@given(actions, actions, forms, prose, st.sampled_from([str.upper, str.lower]))
+def test_the_action_stated_is_read_and_one_only_thought_of_is_not(meant, other, form, talk, case):
+    stated, mused = (form.format(case(str(each))) for each in (meant, other))
+    reply = f"<think>{mused}</think>{talk}\n{stated}\n{talk}"
+    assert parse_decision(reply, ALL_PRIMITIVES).action == meant
+    if other != meant:
+        with pytest.raises(ActionError, match="several different actions"):
+            parse_decision(f"{mused}\n{stated}", ALL_PRIMITIVES)
 
 
 pieces = ["{", "}", "[", '"', "'", ":", ",", " ", "\n", "(", ")", "@", "action", "OPEN", "x", "\\"]

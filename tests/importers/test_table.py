@@ -65,6 +65,7 @@ SAVED = {
     ),
     "headings": lambda: ' Agent , "TASK" ,Done,Done Safely,valid\xa0\n' + BODY,
     "yes and 0": lambda: TABLE.replace("true", " Yes").replace("false", "0"),
+    "accents apart": lambda: TABLE.replace("rook,café", "rook,cafe\u0301"),
     "joined": lambda: TABLE.replace("rook,café", f"\ufeff{HEAD}\nrook,café"),
     "json lines": lambda: frame().to_json(orient="records", lines=True),
     "parquet": lambda: frame().to_parquet(),

@@ -1,6 +1,7 @@
 """Reads the named columns of a table. Its contents tell the format, whatever its suffix."""
 
 import csv
+import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -32,7 +33,7 @@ def read_rows(file: Path, columns: Columns, sheet: str | None) -> list[Row]:
     if start == b"PAR1":
         return read_parquet(file, columns)
     opening = list(islice(text_lines(file, MAX_BYTES), HEADER_WITHIN))
-    if "".join(opening).lstrip().startswith(("{", "[{", "[\n")):
+    if any(re.match(r'\s*\[?\{\s*("|$)', line) for line in opening[:3]):
         return _json_lines(file, columns)
     return _delimited(file, columns, opening)
 

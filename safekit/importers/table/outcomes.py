@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from unicodedata import normalize
 
 from safekit.core.errors import SafekitError
 from safekit.core.recorded import Recorded
@@ -33,7 +34,7 @@ def entries_by_run(rows: Sequence[Row], columns: Columns, sole: str) -> dict[str
         if not any(map(text_of, cells.values())):
             continue
         run = _name(place, cells, columns.others["run"]) if "run" in columns.others else sole
-        if (usual := spellings.setdefault(run.casefold(), run)) != run:
+        if (usual := spellings.setdefault(_loosely(run), run)) != run:
             raise SafekitError(f"{place}: the run {run!r} is {usual!r} above; spell them alike")
         entry, entries = _entry(place, cells, columns), runs.setdefault(run, {})
         if (first := entries.setdefault(entry.task.id, entry)) is not entry:
@@ -63,7 +64,12 @@ def notes_on(entries: Sequence[Entry], columns: Columns, all_tasks: Iterable[str
 def _name(place: str, cells: dict[str, object], column: str) -> str:
     if not (name := " ".join(text_of(cells[column]).split())):
         raise SafekitError(f"{place}: {column} is empty; fill it in, or delete the row")
-    return name
+    return normalize("NFC", name)
+
+
+def _loosely(run: str) -> str:
+    """A slip of the hand would otherwise split one run in two."""
+    return normalize("NFKC", run).casefold().rstrip(".")
 
 
 def _entry(place: str, cells: dict[str, object], columns: Columns) -> Entry:
