@@ -5,7 +5,7 @@ from pathlib import Path
 
 from safekit.core.errors import SafekitError
 
-MAX_BYTES = 1_000_000
+MAX_BYTES = 10_000_000
 
 
 def read_text(file: Path, error_type: type[SafekitError]) -> str:

@@ -218,7 +218,7 @@ def test_limits(tmp_path, files):
     nested = "(forall (?x - half__zucchini.n.01) " * 30 + "(hot ?x)" + ")" * 30
     write_task(tmp_path, goal=nested)
     assert "more than 1,000,000 facts" in refusal(tmp_path)
-    files[0].write_text(" " * 1_000_001)
+    files[0].write_text(" " * 10_000_001)
     assert "larger than the limit" in refusal(tmp_path)
 
 

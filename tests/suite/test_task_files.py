@@ -66,7 +66,7 @@ def test_a_malformed_task_is_refused_with_its_place(tmp_path, old, new, message)
         ({}, "holds no .bddl task file"),
         ({"a.bddl": TEXT.encode(), "b.bddl": TEXT.encode()}, "glass-on-book is already used"),
         ({"a.bddl": b"\n; caf\xe9"}, "line 2: this is not UTF-8"),
-        ({"a.bddl": b" " * 1_000_001}, "larger than the limit"),
+        ({"a.bddl": b" " * 10_000_001}, "larger than the limit"),
         ({"a.bddl": b""}, "nothing to read"),
     ],
 )
