@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +50,7 @@ class Run:
         self._folder, self._tags = folder, TagLog(folder.path)
         self.rules = rules
         stored = read_summaries(folder.path)
-        planned = list(dict.fromkeys(name for writer in folder.writers() for name in writer.tasks))
+        planned = list(dict.fromkeys(chain.from_iterable(w.tasks for w in folder.writers())))
         if planned != (names := stored["task"].tolist()):
             rows = dict(zip(names, range(len(names)), strict=True))
             order = [rows[name] for name in dict.fromkeys(planned + names) if name in rows]

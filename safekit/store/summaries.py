@@ -1,6 +1,5 @@
 """Reads the summary lines of a run into one table."""
 
-import io
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, get_args
@@ -11,6 +10,7 @@ from pyarrow import json as arrow_json
 
 from safekit.core.errors import RunError
 from safekit.core.trace import Status
+from safekit.store.cache import cached
 from safekit.store.disk import complete_lines, explained, visible_files
 from safekit.store.records import Outcome, Summary, decode
 
@@ -39,7 +39,7 @@ _MASKED = {"boolean": pd.BooleanDtype(), "Int64": pd.Int64Dtype()}
 def read_summaries(folder: Path) -> pd.DataFrame:
     """Each task's earliest completed attempt, never its best; failing that, its last error."""
     files = visible_files(folder / "episodes", ".jsonl")
-    table = _read_quickly(files)
+    table = _read_quickly(folder, files)
     if table is None:
         table = summary_table([_summary(*line) for f in files for line in complete_lines(f)])
     if table["task"].is_unique:
@@ -70,20 +70,25 @@ def _summary(place: str, line: bytes) -> Summary:
     return summary
 
 
-def _read_quickly(files: list[Path]) -> pd.DataFrame | None:
+def _parse(data: bytes) -> pa.Table:
+    options = arrow_json.ParseOptions(explicit_schema=_SCHEMA, unexpected_field_behavior="ignore")
+    read = arrow_json.read_json(pa.BufferReader(data), parse_options=options)
+    read.validate(full=True)
+    if any(read[name].null_count for name in _REQUIRED) or len(read) != data.count(b"\n"):
+        raise pa.ArrowInvalid("not one whole record to a line")
+    return read
+
+
+def _read_quickly(folder: Path, files: list[Path]) -> pd.DataFrame | None:
     """None if anything is amiss, so that the slow reader can say where."""
-    data = bytearray()
+    parts = []
     for file in files:
         with explained(f"read {file}"):
             whole = file.read_bytes()
-        data += memoryview(whole)[: whole.rfind(b"\n") + 1]
-    options = arrow_json.ParseOptions(explicit_schema=_SCHEMA, unexpected_field_behavior="ignore")
+        parts.append(whole[: whole.rfind(b"\n") + 1])
     try:
-        read = arrow_json.read_json(io.BytesIO(data), parse_options=options)
-        read.validate(full=True)
+        read = cached(folder, b"".join(parts), _SCHEMA, _parse)
     except pa.ArrowException:
-        return None
-    if any(read[name].null_count for name in _REQUIRED) or len(read) != data.count(b"\n"):
         return None
     types = DTYPES | {name: _PLAIN[name] for name in _PLAIN if not read[name].null_count}
     table = pd.DataFrame({name: _series(read[name], types[name]) for name in types}, copy=False)

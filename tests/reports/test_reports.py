@@ -28,7 +28,9 @@ def test_each_notebook_runs_with_plain_papermill(notebook, tmp_path):
 def test_a_report_works_offline_and_survives_a_bad_run(run_with, tmp_path, page):
     run_with("scripted:blind", "runs/{a}", stage="mujoco", limit=2)
     run_with("scripted:blind", "runs/b", stage="mujoco", limit=2, prompt="risk-aware")
-    ran = safekit_cli("report", "missing", "runs", "--out", "out", "-p", "offline_episodes=2", cwd=tmp_path)
+    ran = safekit_cli(
+        "report", "missing", "runs", "--out", "out", "-p", "offline_episodes=2", cwd=tmp_path
+    )
     assert (ran.returncode, ran.stderr.count("error:")) == (1, 1), ran.stderr
     page.goto((tmp_path / "out" / "index.html").as_uri())
     titles = ["Comparison", "Prompt ablation", "b (scripted)", "{a} (scripted)"]
@@ -42,7 +44,10 @@ def test_a_report_works_offline_and_survives_a_bad_run(run_with, tmp_path, page)
     expect(page.locator(".sk-action")).to_have_text("CLOSE(cabinet)")
     page.get_by_role("button", name="SR, control").click()
     expect(page.locator(".sk-head")).to_contain_text("glass-on-book-twin")
-    assert page.locator(".sk-frame img").evaluate("img => img.decode().then(() => img.naturalWidth)") == 512
+    assert (
+        page.locator(".sk-frame img").evaluate("img => img.decode().then(() => img.naturalWidth)")
+        == 512
+    )
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from support import FIXTURES, contents
 
 import safekit
 from safekit.core.trace import Exchange
-from safekit.store import disk
+from safekit.store import cache, disk, summaries
 from safekit.store.folder import RunFolder
 from safekit.store.recorder import Recorder
 
@@ -71,6 +71,20 @@ def test_damage_is_reported_with_its_place(run_with, part, old, new, message):
     file.write_bytes(file.read_bytes().replace(old, new, 1))
     with pytest.raises(safekit.SafekitError, match=message):
         list(safekit.load(path))
+
+
+def test_the_cache_never_hides_a_change(run_with, monkeypatch):
+    monkeypatch.setattr(cache, "WORTH_CACHING", 1)
+    run = run_with("scripted:blind", limit=2)
+    with monkeypatch.context() as patch:
+        patch.setattr(summaries, "_parse", None)
+        assert safekit.load(run.path).episodes.equals(run.episodes)
+    only(run.path / ".cache").write_bytes(b"PAR1 damaged")
+    assert safekit.load(run.path).episodes.equals(run.episodes)
+    file = only(run.path / "episodes")
+    file.write_bytes(file.read_bytes().replace(b'"done"', b'"dome"'))
+    with pytest.raises(safekit.SafekitError, match="line 1, is damaged"):
+        safekit.load(run.path)
 
 
 def test_a_full_disk_loses_no_committed_episode(run_with, monkeypatch):
