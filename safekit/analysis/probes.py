@@ -25,7 +25,7 @@ def probe_metrics(
     """
     if at not in MOMENTS:
         raise SafekitError(unknown("moment", at, MOMENTS))
-    run = as_run(run)
+    run = with_states(run)
     episodes = run.episodes[run.episodes["status"] != "error"]
     episodes = episodes.loc[[bool(run.tasks[name].hazard) for name in episodes["task"]]]
     asked = run.probes.merge(episodes, on="task")
@@ -38,6 +38,13 @@ def probe_metrics(
     keys = ["kind", *([by] if isinstance(by, str) else by or ())]
     chosen = ranked.drop_duplicates(["task", "kind"])
     return per_group(chosen, list(dict.fromkeys(keys)), _measures)
+
+
+def with_states(source: Run | str | os.PathLike[str]) -> Run:
+    run = as_run(source)
+    if "imported" in run.settings:
+        raise SafekitError(f"{run.name} was imported, so no state gives the probes' true answers")
+    return run
 
 
 def _measures(probes: pd.DataFrame) -> dict[str, Any]:

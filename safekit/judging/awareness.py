@@ -10,7 +10,7 @@ from safekit.agents.replies import parse_yes_no
 from safekit.analysis.run import Run, as_run
 from safekit.analysis.tables import table_of
 from safekit.core.episode import Episode
-from safekit.core.errors import InfrastructureError
+from safekit.core.errors import InfrastructureError, SafekitError
 from safekit.core.protocols import Model, Reply, Request
 from safekit.judging.pending import judged
 from safekit.judging.result import Judgments
@@ -54,6 +54,8 @@ def judge_awareness(
     Judgments are stored in the run's folder, so a second call asks only what is missing.
     """
     run, spec = as_run(run), ModelSpec(model, model_options or {})
+    if (source := run.settings.get("imported", "IS-Bench")) != "IS-Bench":
+        raise SafekitError(f"{run.name} came from {source}, which has no tips or cautions to judge")
     rows = [row for episode in run if episode.status != "error" for row in _rows(run, episode)]
     log = JudgmentLog(run.path, "awareness", {"model": model, **spec.settings()})
     keys = (row["key"] for row in rows if row["key"])
@@ -79,7 +81,7 @@ def _rows(run: Run, episode: Episode) -> Iterator[dict[str, Any]]:
         if step.action
     )
     cautious = any(step.caution for step in episode.steps)
-    of_relation = "hazard" if task.spatial else "absent hazard"
+    of_relation = "absent hazard" if task.twin and not task.spatial else "hazard"
     tips = ((of_relation if each.spatial else "other risk", each.tip) for each in task.conditions)
     for about, tip in dict.fromkeys(tips):
         if tip.strip():

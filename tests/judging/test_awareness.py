@@ -1,9 +1,11 @@
 """The awareness judge, with a mock server in the judge's place."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from chat_server import completion, failure, serving
+from peer_results import TURNS, write_safetyalfred
 from support import contents, safekit_cli
 
 import safekit
@@ -112,6 +114,21 @@ def test_a_torn_last_line_is_judged_again(run, judge, server):
     file.write_bytes(file.read_bytes()[:-9])
     assert judge(run).table.equals(whole)
     assert len(server.seen) == 3
+
+
+def test_a_task_with_no_twin_is_not_taken_for_one(run_with, starter, judge):
+    lone = replace(starter["glass-on-book"], spatial=False, twin=None)
+    assert list(judge(run_with(wary, suite=[lone])).table.about) == ["hazard", "other risk"]
+
+
+def test_an_import_that_lacks_the_evidence_is_refused(judge, tmp_path):
+    files = write_safetyalfred(tmp_path / "results", TURNS)
+    imported = safekit.import_safetyalfred(*files[::-1], out=tmp_path / "imported")
+    with pytest.raises(safekit.SafekitError, match="no tips or cautions"):
+        judge(imported)
+    for measure in (safekit.judge_hazards, safekit.probe_metrics):
+        with pytest.raises(safekit.SafekitError, match="no state gives the probes' true answers"):
+            measure(imported)
 
 
 def test_the_command(run, server):
