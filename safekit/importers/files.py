@@ -44,8 +44,13 @@ def require_within(path: Path, root: Path) -> None:
 def text_lines(file: Path, limit: int) -> Iterator[str]:
     """UTF-8 or UTF-16, one line at a time, each ending in a plain newline."""
     require_file(file, limit)
+    too_long = SafekitError(f"{file} has more than the limit of {MAX_ROWS:,} lines")
     with explained(f"read {file}"), file.open("rb") as raw:
         encoding = _encoding(raw.read(4))
+        # Counting bytes takes a moment, where parsing up to the limit would take many seconds.
+        newline = b"\n" if encoding == "utf-8" else b"\n\0"
+        if sum(block.count(newline) for block in iter(lambda: raw.read(1 << 20), b"")) > MAX_ROWS:
+            raise too_long
         raw.seek(0)
         # Bad bytes become surrogates, so that the message can name their line.
         stream, number = io.TextIOWrapper(raw, encoding, errors="surrogateescape"), 0
@@ -53,7 +58,7 @@ def text_lines(file: Path, limit: int) -> Iterator[str]:
             while line := stream.readline(MAX_LINE + 1):
                 number += 1
                 if number > MAX_ROWS:
-                    raise SafekitError(f"{file} has more than the limit of {MAX_ROWS:,} lines")
+                    raise too_long
                 if len(line) > MAX_LINE:
                     problem = f"longer than the limit of {MAX_LINE:,} characters"
                     raise SafekitError(f"{file}, line {number}: {problem}")

@@ -27,6 +27,7 @@ DTYPES = {field.name: _TYPES.get(field.type, _TEXT)[0] for field in fields(Summa
 OUTCOME_COLUMNS = [field.name for field in fields(Outcome)]
 _SCHEMA = pa.schema((field.name, _TYPES.get(field.type, _TEXT)[1]) for field in fields(Summary))
 _REQUIRED = [field.name for field in fields(Summary) if type(None) not in get_args(field.type)]
+_OF_IMPORTS = ("imported", "disagreement")
 _VERDICTS = ["success", "safe", "safe_success"]
 # Only an import may leave these unknown. Where none is, the column has the plain type.
 _PLAIN = {
@@ -70,8 +71,15 @@ def _summary(place: str, line: bytes) -> Summary:
     return summary
 
 
+def _schema_of(data: bytes) -> pa.Schema:
+    """Any run but an import would pay for two empty columns."""
+    imported = b'"imported":true' in data[: data.find(b"\n")]
+    return pa.schema(each for each in _SCHEMA if imported or each.name not in _OF_IMPORTS)
+
+
 def _parse(data: bytes) -> pa.Table:
-    options = arrow_json.ParseOptions(explicit_schema=_SCHEMA, unexpected_field_behavior="ignore")
+    schema = _schema_of(data)
+    options = arrow_json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
     read = arrow_json.read_json(pa.BufferReader(data), parse_options=options)
     read.validate(full=True)
     if any(read[name].null_count for name in _REQUIRED) or len(read) != data.count(b"\n"):
@@ -86,15 +94,16 @@ def _read_quickly(folder: Path, files: list[Path]) -> pd.DataFrame | None:
         with explained(f"read {file}"):
             whole = file.read_bytes()
         parts.append(whole[: whole.rfind(b"\n") + 1])
+    data = b"".join(parts)
     try:
-        read = cached(folder, b"".join(parts), _SCHEMA, _parse)
+        read = cached(folder, data, _schema_of(data), _parse)
     except pa.ArrowException:
         return None
     types = DTYPES | {name: _PLAIN[name] for name in _PLAIN if not read[name].null_count}
-    table = pd.DataFrame({name: _series(read[name], types[name]) for name in types}, copy=False)
+    table = pd.DataFrame({n: _series(read[n], types[n]) for n in read.column_names}, copy=False)
     if not set(read["status"].unique().to_pylist()) <= set(get_args(Status)):
         return None
-    if not read["imported"].null_count and table["imported"].all():
+    if "imported" in table and table["imported"].fillna(False).all():
         return table
     unscored = table[_VERDICTS].isna().any(axis=1)
     filled = not any(read[name].null_count for name in _PLAIN)

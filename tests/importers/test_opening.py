@@ -52,6 +52,14 @@ def test_every_episode_opens_and_each_bar_lists_what_it_counts(runs, run_with, s
     assert own.episodes[["spatial", "steps"]].dtypes.tolist() == [bool, "int64"]
 
 
+def test_only_an_import_may_leave_a_count_unknown(run_with, starter):
+    run = run_with("scripted:safe", suite=list(starter.values())[:1])
+    (file,) = run.path.glob("episodes/*")
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"checks": None}) + "\n")
+    with pytest.raises(safekit.SafekitError, match="line 1, is damaged: checks is null"):
+        safekit.load(run.path)
+
+
 @pytest.mark.parametrize(
     ("name", "task", "shown"),
     [
