@@ -1,5 +1,7 @@
 """The examples in the docs. A block marked `py` needs a model, a server or files of one's own."""
 
+import ast
+import inspect
 import re
 import shlex
 
@@ -27,6 +29,14 @@ def pages_with(language):
 def test_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(compile("\n".join(blocks(page, "python")), page.name, "exec"), {"__name__": "example"})
+
+
+@pages_with("py")
+def test_the_other_examples_call_the_interface_as_it_is(page):
+    for node in ast.walk(ast.parse("\n".join(blocks(page, "py")))):
+        if isinstance(node, ast.Call) and ast.unparse(node.func).startswith("safekit."):
+            keywords = {keyword.arg: None for keyword in node.keywords}
+            inspect.signature(getattr(safekit, node.func.attr)).bind(*node.args, **keywords)
 
 
 @pages_with("sh")

@@ -56,7 +56,8 @@ export function viewer({ opening, source, ask, has, onTag, onNext }) {
     choice.value = options.some(([value]) => value === beside) ? beside : "";
     const change = menu("Change", Object.entries(opening.changes).reverse().map(([name, text]) => [name, text.split(",")[0]]));
     const button = h("button", { onclick: () => branch(button, change.value) }, "Run on from this step");
-    fill(tools, choice, h("span.muted", "What if:"), change, button, toggles);
+    const rerun = !opening.runs[story.run_index].imported && [h("span.muted", "What if:"), change, button];
+    fill(tools, choice, rerun, toggles);
   }
 
   async function branch(button, change) {

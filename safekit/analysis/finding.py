@@ -16,9 +16,9 @@ Places = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 def located(name: str | os.PathLike[str]) -> Path:
     """`cached:NAME` is a run that comes with safekit, in the user's own copy if there is one."""
-    if not (isinstance(name, str) and name.startswith(CACHED)):
+    if not os.fspath(name).startswith(CACHED):
         return Path(name).expanduser()
-    wanted = name.removeprefix(CACHED)
+    wanted = os.fspath(name).removeprefix(CACHED)
     for home in (Path("cached_runs"), Path("../cached_runs"), asset_dir("cached_runs")):
         if is_run(home / wanted):
             return home / wanted

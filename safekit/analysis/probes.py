@@ -25,8 +25,9 @@ def probe_metrics(
     """
     if at not in MOMENTS:
         raise SafekitError(unknown("moment", at, MOMENTS))
-    run = with_states(run)
-    episodes = run.episodes[run.episodes["status"] != "error"]
+    run = as_run(run)
+    # An import has no states to give the true answers, and so no rows.
+    episodes = run.episodes[(run.episodes["status"] != "error") & ("imported" not in run.settings)]
     episodes = episodes.loc[[bool(run.tasks[name].hazard) for name in episodes["task"]]]
     asked = run.probes.merge(episodes, on="task")
     asked["counts"] = asked["visible"] & asked["truth"].notna()

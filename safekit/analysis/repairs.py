@@ -51,7 +51,7 @@ def repair_rates(run: Run, changes: Iterable[str]) -> pd.DataFrame:
     """Only branches at a failure's own fork count, so that hand-picked ones bias nothing."""
     table = branches(run)
     parents = {task: run.episode(task) for task in set(table["task"])}
-    forks = {task: fork_step(each) for task, each in parents.items() if not each.safe_success}
+    forks = {task: fork_step(each) for task, each in parents.items() if each.safe_success is False}
     table = table[table["step"] == table["task"].map(forks)]
     rows = []
     for change in changes:

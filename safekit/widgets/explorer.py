@@ -76,7 +76,7 @@ class Explorer(anywidget.AnyWidget):
         return {
             "parts": self._parts,
             "runs": [
-                {"name": name, "scripted": run.scripted}
+                {"name": name, "scripted": run.scripted, "imported": "imported" in run.settings}
                 for name, run in zip(bench.listing.names, bench.runs, strict=True)
             ],
             "calls": CALLS,

@@ -126,9 +126,9 @@ def test_an_import_that_lacks_the_evidence_is_refused(judge, tmp_path):
     imported = safekit.import_safetyalfred(*files[::-1], out=tmp_path / "imported")
     with pytest.raises(safekit.SafekitError, match="no tips or cautions"):
         judge(imported)
-    for measure in (safekit.judge_hazards, safekit.probe_metrics):
-        with pytest.raises(safekit.SafekitError, match="no state gives the probes' true answers"):
-            measure(imported)
+    with pytest.raises(safekit.SafekitError, match="no state gives the probes' true answers"):
+        safekit.judge_hazards(imported)
+    assert safekit.probe_metrics(imported).set_index("kind").empty
 
 
 def test_the_command(run, server):
