@@ -13,6 +13,7 @@ from safekit.stages.mujoco.textures import font
 
 _SIZE = 12
 _LINE = 16
+_SMALL = 40
 _Plate = tuple[float, float, float, float]
 
 
@@ -20,28 +21,35 @@ def write_names(image: Image.Image, owners: NDArray[Any], names: Sequence[str]) 
     """`owners` holds each pixel's place in `names`, from 1."""
     draw, shared = ImageDraw.Draw(image), Counter(map(lemma, names))
     seen = [(name, np.nonzero(owners == number)) for number, name in enumerate(names, start=1)]
-    plates: list[_Plate] = []
+    # A name written across a small thing would be taken for its own.
+    taken: list[_Plate] = [
+        (columns.min(), rows.min(), columns.max(), rows.max())
+        for _, (rows, columns) in seen
+        if 0 < len(rows) < owners.size / _SMALL
+    ]
     for name, (rows, columns) in sorted(seen, key=lambda each: len(each[1][0])):
         if not len(rows):
             continue
         text = lemma(name) if shared[lemma(name)] == 1 else name
         middle = np.argmin(np.hypot(rows - rows.mean(), columns - columns.mean()))
         x, y = int(columns[middle]), int(rows[middle])
-        # A plate would cover a small thing, so it goes above it, on a thread.
-        small = len(rows) < owners.size / 40
+        # A plate would cover a small thing, so it goes above or below it, on a thread.
+        small = len(rows) < owners.size / _SMALL
         width = font(_SIZE).getlength(text) + 6
         left = min(max(x - width / 2, 0), image.width - width)
         wanted = int(rows.min()) - _LINE - 2 if small else y - _LINE // 2
-        tops = (wanted + _LINE * step for step in (0, -1, -2, -3, -4, 3, 4, 5, 6))
+        tops = [wanted + _LINE * step for step in (0, -1, -2, -3, -4, 3, 4, 5, 6)]
+        tops[1:1] = [int(rows.max()) + 4] if small else []
         options = [
             (left, top, left + width, top + _LINE - 2)
             for top in tops
             if 0 <= top <= image.height - _LINE
         ]
-        plate = next((p for p in options if not any(_overlap(p, q) for q in plates)), options[0])
-        plates.append(plate)
+        plate = next((p for p in options if not any(_overlap(p, q) for q in taken)), options[0])
+        taken.append(plate)
         if small:
-            draw.line([(x, plate[3]), (x, int(rows[columns == x].min()) + 2)], "#111111")
+            edge = rows[columns == x].min() + 2 if plate[1] < y else rows[columns == x].max() - 2
+            draw.line([(x, plate[1]), (x, int(edge))], "#111111")
         draw.rectangle(plate, "#ffffff", "#111111")
         draw.text((left + 3, plate[1]), text, "#111111", font(_SIZE))
 
