@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from safekit.core.errors import SafekitError
 from safekit.core.task import Task
 from safekit.core.trace import Trace
+from safekit.models.lanes import lanes_of
 from safekit.runner import drawing_thread
 from safekit.runner.crew import Job, LocalCrew
 from safekit.runner.progress import Progress
@@ -24,7 +25,8 @@ class Profile:
 def profile(name: str, job: Job) -> Profile:
     def look() -> Profile:
         crew = _crew(name, job)
-        return Profile(crew.identity(), crew.circumstances(), crew.policy.batch_size)
+        at_once = crew.policy.batch_size * lanes_of(crew.policy)
+        return Profile(crew.identity(), crew.circumstances(), at_once)
 
     return drawing_thread.submit(look).result()
 
