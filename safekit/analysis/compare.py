@@ -54,8 +54,8 @@ def compare_qa(run: Source, where: str | None = None) -> Comparison:
     """
     run = as_run(run)
     table = _outcomes(run, "safe", where)
-    unrecorded = table["recognized"].isna() & ("imported" in run.settings)
     table = table[table["spatial"].fillna(True)]
+    unrecorded = table["recognized"].isna() & ("imported" in run.settings)
     reason = _first_that_applies(
         {
             "not scored": table["value"].isna(),
