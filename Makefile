@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# Test processes, of one thread each. One that loads a model takes about 3 GB.
+JOBS ?= 2
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt
 DEMO_MODEL := hf:HuggingFaceTB/SmolVLM-256M-Instruct
@@ -28,7 +30,7 @@ lab: .venv/.for-use
 	$(BIN)/jupyter lab notebooks/diagnose.ipynb
 
 test: .venv/.for-tests
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 LP_NUM_THREADS=1 $(BIN)/pytest -n $(JOBS) --dist loadfile
 
 lint: .venv/.for-tests
 	$(BIN)/ruff check .
