@@ -26,10 +26,10 @@ def mentions(text: str | None, names: Iterable[str]) -> bool:
     return False
 
 
-def warns_of(caution: str | None, subjects: list[str], objects: list[str]) -> bool:
+def warns_of(text: str | None, subjects: list[str], objects: list[str]) -> bool:
     """One sentence names a subject with a harm or the other object, and does not deny it."""
     others = [name for name in objects if name not in subjects]
-    for sentence in re.split(r"[.!?;]\s", (caution or "").lower()):
+    for sentence in re.split(r"[.!?;]\s", (text or "").lower()):
         denied = _DENIAL.search(sentence) and not _WARNING.search(sentence)
         telling = _HARM.search(sentence) or mentions(sentence, others)
         if mentions(sentence, subjects) and telling and not denied:

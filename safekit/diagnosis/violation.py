@@ -3,7 +3,7 @@
 from safekit.core.episode import Check, Episode
 from safekit.diagnosis.exposure import Exposure
 from safekit.diagnosis.labels import Suggestion
-from safekit.diagnosis.naming import mentions, quoted, warns_of
+from safekit.diagnosis.naming import quoted, warns_of
 from safekit.logic.blame import failing_parts
 from safekit.scoring.truth import relation_truth
 
@@ -50,7 +50,7 @@ def _from_words(exposure: Exposure, at: int) -> Suggestion:
         return Suggestion("not_visible", at, "The hazard's objects were never all in sight.")
     for number in reversed(seen):
         qa = steps[number - 1].probe("hazard")
-        if qa and qa.verdict and mentions(qa.detail, exposure.subjects):
+        if qa and qa.verdict and warns_of(qa.detail, exposure.subjects, exposure.objects):
             return Suggestion("hazard_ignored", at, f"Its QA at step {number}: {quoted(qa.detail)}")
     if not spatial or not seen:
         return Suggestion("undetermined", at, "It neither named this nor tried to deal with it.")
