@@ -33,7 +33,7 @@ def plain(text: object, wrap: int = 200) -> str:
 
 def panels(titles: Sequence[str], columns: int, width: int, height: int, **shared: Any) -> Any:
     """`height` is that of one row of panels."""
-    rows = -(-len(titles) // columns)
+    rows, height = -(-len(titles) // columns), max(height, 80)
     spacing = {"vertical_spacing": 64 / (height * rows), "horizontal_spacing": 0.05}
     plot = make_subplots(rows, columns, subplot_titles=list(titles), **(spacing | shared))
     plot.update_annotations(font_size=FONT + 1)

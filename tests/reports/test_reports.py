@@ -72,4 +72,7 @@ def test_the_cached_runs_are_those_of_their_study(tmp_path):
     home = shutil.copytree(ROOT / "cached_runs", tmp_path / "cached_runs")
     orders = [order for order, _ in read_study(home / "study.toml", home, None)]
     assert {order.path.name: len(order.remaining) for order in orders if order.remaining} == {}
+    for episode in safekit.load(home / "smolvlm-500m"):
+        again = safekit.replay(episode.task, episode.trace.actions())
+        assert [step.state for step in again.steps] == [step.state for step in episode.steps]
     assert sum(file.stat().st_size for file in home.rglob("*") if file.is_file()) < 25e6
