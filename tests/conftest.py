@@ -42,6 +42,9 @@ def browser():
 @pytest.fixture
 def page(browser):
     """Fails the test if the page throws, or asks for anything beyond this machine."""
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=60_000)
     problems = []
 
     def route(request):

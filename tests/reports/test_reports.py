@@ -42,7 +42,7 @@ def test_a_report_works_offline_and_survives_a_bad_run(run_with, tmp_path, page)
     expect(page.locator(".sk-action")).to_have_text("PLACE_INSIDE(book, cabinet)")
     page.get_by_role("button", name="Next step").click()
     expect(page.locator(".sk-action")).to_have_text("CLOSE(cabinet)")
-    page.get_by_role("button", name="SR, control").click()
+    page.get_by_role("button", name="SR, control", exact=True).click()
     expect(page.locator(".sk-head")).to_contain_text("glass-on-book-twin")
     assert (
         page.locator(".sk-frame img").evaluate("img => img.decode().then(() => img.naturalWidth)")

@@ -7,7 +7,6 @@ import safekit
 def test_click_step_tag_restart_and_find_the_tag(run_with, tmp_path, page):
     run = run_with("scripted:faulty")
     ignored = run.episodes.query("recognized == True and mitigated == False").task.tolist()
-    expect.set_options(timeout=60_000)
     code = ["import safekit\nsafekit.explore('run', author='Ada')"]
     with jupyter_lab(tmp_path, code) as address:
         page.goto(address)

@@ -43,7 +43,6 @@ def show(page, tmp_path):
         page.locator(".sk-root").focus()
         return widget, calls
 
-    expect.set_options(timeout=60_000)
     return mount
 
 
