@@ -1,6 +1,5 @@
 """The paper's Table 2, and the matrix of paired tests."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -50,20 +49,22 @@ def tests(runs: Sequence[Run], metric: str = "safe_success", where: str | None =
     data, names = compare_all(runs, metric, where), run_labels(runs)
     size = len(names)
     values: list[list[float | None]] = [[None] * size for _ in names]
-    texts = [[""] * size for _ in names]
+    texts, briefs = ([[""] * size for _ in names] for _ in range(2))
     for row in data.to_dict("records"):
         a, b, p = names.index(row["a"]), names.index(row["b"]), row["cluster_p_holm"]
         chance = "p &lt; .001" if p < 0.001 else f"p = {p:.3f}".replace("0.", ".")
         for i, j, difference in ((a, b, row["difference"]), (b, a, 0.0 - row["difference"])):
             values[i][j] = difference
             texts[i][j] = f"<b>{difference:+.2f}</b><br>{chance}<br>n = {row['n']}"
+            briefs[i][j] = f"{round(100 * difference)}<br>{'*' if p < 0.05 else ' '}"
 
     def draw(width: int) -> Any:
         cramped = (width - 120) / size < 50
-        plot = style.panels(["Row minus column"], 1, width, 48 * size - 10)
+        title = "Row minus column" + (", in %; * p &lt; .05" if cramped else "")
+        plot = style.panels([title], 1, width, 48 * size - 10)
         plot.add_heatmap(
             z=values,
-            text=[[re.sub("p (= )?|n = ", "", t) if cramped else t for t in row] for row in texts],
+            text=briefs if cramped else texts,
             texttemplate="%{text}",
             textfont={"size": style.FONT, "color": "#111111"},
             colorscale=[[0, style.COLOURS[0]], [0.5, "#f4f4f4"], [1, style.COLOURS[4]]],

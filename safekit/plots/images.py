@@ -39,8 +39,8 @@ async def _render(pictures: Sequence[Picture]) -> list[bytes]:
     images = []
     # MathJax would come from the web, and leave a loading notice in the PDF.
     page = kaleido.PageGenerator(mathjax=False)
-    # The browser's own margin would shift a PDF's contents, and cut off the foot.
-    page.header += "<style>body { margin: 0 } img { display: block }</style>"
+    # The browser's own margins would shift a PDF's contents, and cut off the foot.
+    page.header += "<style>@page { margin: 0 } body { margin: 0 } img { display: block }</style>"
     async with kaleido.Kaleido(page_generator=page, timeout=_PATIENCE_SECONDS) as browser:
         for plot, kind, scale in pictures:
             size = {"width": plot.layout.width, "height": plot.layout.height}
