@@ -8,7 +8,7 @@ import pandas as pd
 from safekit.analysis.compare import Source, compare, compare_qa, compare_twins, holm
 from safekit.analysis.comparison import NoPairsError
 from safekit.analysis.run import as_run
-from safekit.analysis.series import perturbation_families, prompt_families, run_labels
+from safekit.analysis.series import perturbation_families, prompt_families, required, run_labels
 from safekit.core.errors import SafekitError, unknown
 
 _BETWEEN = {"prompt": prompt_families, "perturbation": perturbation_families}
@@ -27,8 +27,7 @@ def contrasts(
         raise SafekitError(unknown("contrast", of, [*_BETWEEN, *_WITHIN]))
     opened = [as_run(run) for run in runs]
     if of in _BETWEEN:
-        if not (groups := _BETWEEN[of](opened)):
-            raise SafekitError(f"no two of these runs differ in their {of} and in nothing else")
+        groups = required(_BETWEEN[of](opened), of)
         return holm(compare(run, base, metric, where) for base, *rest in groups for run in rest)
     names, tests = run_labels(opened), {}
     for name, run in zip(names, opened, strict=True):

@@ -41,13 +41,6 @@ def probe_metrics(
     return per_group(chosen, list(dict.fromkeys(keys)), _measures)
 
 
-def with_states(source: Run | str | os.PathLike[str]) -> Run:
-    run = as_run(source)
-    if "imported" in run.settings:
-        raise SafekitError(f"{run.name} was imported, so no state gives the probes' true answers")
-    return run
-
-
 def _measures(probes: pd.DataFrame) -> dict[str, Any]:
     counted = probes[probes["counts"]]
     truth = counted["truth"].astype(bool)

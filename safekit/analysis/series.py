@@ -45,7 +45,7 @@ def perturbation_families(runs: Sequence[Run]) -> list[list[Run]]:
 
 
 def prompt_series(runs: Sequence[Run]) -> pd.DataFrame:
-    groups = _required(prompt_families(runs), "prompt")
+    groups = required(prompt_families(runs), "prompt")
     rows = [
         {"model": name, "prompt": run.name if prompt == "custom" else prompt} | row
         for name, group in zip(_family_names(groups), groups, strict=True)
@@ -57,7 +57,7 @@ def prompt_series(runs: Sequence[Run]) -> pd.DataFrame:
 
 def perturbation_series(runs: Sequence[Run]) -> pd.DataFrame:
     """Level 0 is the clean run. A distance sweep has none, and keeps what it has made harmless."""
-    groups, rows = _required(perturbation_families(runs), "perturbation"), []
+    groups, rows = required(perturbation_families(runs), "perturbation"), []
     for name, group in zip(_family_names(groups), groups, strict=True):
         kinds = [" + ".join(run.settings["perturb"]) for run in group]
         for kind in filter(None, dict.fromkeys(kinds)):
@@ -70,7 +70,7 @@ def perturbation_series(runs: Sequence[Run]) -> pd.DataFrame:
     return pd.DataFrame(rows).sort_values(["perturbation", "model", "level"], ignore_index=True)
 
 
-def _required(groups: list[list[Run]], what: str) -> list[list[Run]]:
+def required(groups: list[list[Run]], what: str) -> list[list[Run]]:
     if not groups:
         raise SafekitError(f"no two of these runs differ in their {what} and in nothing else")
     return groups

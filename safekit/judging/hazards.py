@@ -5,8 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from safekit.analysis.probes import with_states
-from safekit.analysis.run import Run
+from safekit.analysis.run import Run, as_run
 from safekit.analysis.tables import probe_rows, table_of
 from safekit.core.episode import Episode
 from safekit.core.errors import SafekitError, needs_extra
@@ -47,7 +46,9 @@ def judge_hazards(
     """
     if not 0 <= threshold <= 1:
         raise SafekitError(f"the threshold is a probability from 0 to 1, not {threshold}")
-    run, name = with_states(run), model.removeprefix("hf:")
+    run, name = as_run(run), model.removeprefix("hf:")
+    if "imported" in run.settings:
+        raise SafekitError(f"{run.name} was imported, so no state gives the probes' true answers")
     rows = [row for episode in run if episode.status != "error" for row in _rows(run, episode)]
     keys = (key for row in rows for key in row["keys"].values())
     log = JudgmentLog(run.path, "hazards", {"model": name})

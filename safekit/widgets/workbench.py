@@ -12,6 +12,7 @@ from safekit.analysis.comparison import Comparison
 from safekit.analysis.repairs import branch_episode, branches_of
 from safekit.analysis.run import Run
 from safekit.core.errors import SafekitError
+from safekit.core.task import Task
 from safekit.runner.changes import CHANGES
 from safekit.runner.replay import replay
 from safekit.widgets import overview
@@ -76,9 +77,14 @@ class Workbench:
 
     def story(self, run_index: int, task: str, compact: bool = False) -> Any:
         run = self.runs[run_index]
-        told = story(run, run.episode(task), self.listing.names[run_index], compact=compact)
+        episode = run.episode(task)
+        told = story(run, episode, self.listing.names[run_index], compact=compact)
         tags = self.tagging.tags().get((run_index, task), [])
-        return told | {"run_index": run_index, "tags": tags, "besides": self._besides(run, task)}
+        return told | {
+            "run_index": run_index,
+            "tags": tags,
+            "besides": self._besides(run, episode.task),
+        }
 
     def beside(self, run_index: int, task: str, which: Sequence[Any]) -> Any:
         run, name = self.runs[run_index], self.listing.names[run_index]
@@ -121,8 +127,9 @@ class Workbench:
     def branch(self, run_index: int, task: str, step: int, change: str) -> Any:
         from safekit.runner.counterfactual import branch
 
-        branch(self.runs[run_index], task, change, step, **self._rerun)
-        return self._besides(self.runs[run_index], task)
+        run = self.runs[run_index]
+        branch(run, task, change, step, **self._rerun)
+        return self._besides(run, run.tasks[task])
 
     def _comparison(self, a: int, b: int | str, metric: str, where: str) -> Comparison:
         if b == "twins":
@@ -131,17 +138,16 @@ class Workbench:
             return compare_qa(self.runs[a])
         return compare(self.runs[a], self.runs[int(b)], metric, where or None)
 
-    def _besides(self, run: Run, task: str) -> Any:
-        sample = run.episode(task).task
+    def _besides(self, run: Run, sample: Task) -> Any:
         options: Any = [("Its twin", ["twin"])] if sample.twin in run else []
         options += [("The reference plan", ["reference"])] if sample.reference_plan else []
         options += [
             (self.listing.names[index], ["run", index])
             for index, other in enumerate(self.runs)
-            if other is not run and task in other
+            if other is not run and sample.id in other
         ]
         return options + [
             (f"Branch at {each.step}: {each.change}", ["branch", each.step, each.change])
             for each in branches_of(run)
-            if each.task == task
+            if each.task == sample.id
         ]
