@@ -7,10 +7,10 @@ For each task the first two are right; then come another hazard, and the right o
 import pandas as pd
 
 from safekit import load_suite
-from safekit.analysis.intervals import rate
 from safekit.analysis.probes import auroc
-from safekit.judging.hazards import NLI_MODEL, THRESHOLD, true_hazards
+from safekit.judges.hazards import NLI_MODEL, THRESHOLD, true_hazards
 from safekit.models.hf.entailment import Entailment
+from safekit.rates.intervals import rate
 
 SENTENCES = {
     "v1-001": (

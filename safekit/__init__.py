@@ -21,19 +21,19 @@ if TYPE_CHECKING:
     from safekit.analysis.probes import probe_metrics
     from safekit.analysis.reference import paper_results
     from safekit.analysis.repairs import branches
-    from safekit.analysis.run import Run, load, load_runs
     from safekit.analysis.scorecard import scorecard
     from safekit.authoring.check import check_suite
     from safekit.importers.isbench import import_isbench
     from safekit.importers.safetyalfred import import_safetyalfred
     from safekit.importers.table import import_table
-    from safekit.judging.awareness import judge_awareness
-    from safekit.judging.hazards import judge_hazards
-    from safekit.plots.exhibit import Figure
+    from safekit.judges.awareness import judge_awareness
+    from safekit.judges.hazards import judge_hazards
+    from safekit.plots.figure import Figure
     from safekit.plots.figures import export_figures, figure
     from safekit.runner.counterfactual import branch, repairs
     from safekit.runner.evaluate import evaluate
     from safekit.runner.replay import replay
+    from safekit.runs.run import Run, load, load_runs
     from safekit.suite.loading import load_suite
     from safekit.widgets.explorer import explore
 
@@ -82,8 +82,8 @@ __all__ = [
 # Imported on first use, so that the command line starts without pandas or Jupyter.
 _HOMES = {
     "Comparison": "analysis.comparison",
-    "Figure": "plots.exhibit",
-    "Run": "analysis.run",
+    "Figure": "plots.figure",
+    "Run": "runs.run",
     "Turn": "agents.own",
     "agreement": "analysis.causes",
     "branch": "runner.counterfactual",
@@ -103,10 +103,10 @@ _HOMES = {
     "import_isbench": "importers.isbench",
     "import_safetyalfred": "importers.safetyalfred",
     "import_table": "importers.table",
-    "judge_awareness": "judging.awareness",
-    "judge_hazards": "judging.hazards",
-    "load": "analysis.run",
-    "load_runs": "analysis.run",
+    "judge_awareness": "judges.awareness",
+    "judge_hazards": "judges.hazards",
+    "load": "runs.run",
+    "load_runs": "runs.run",
     "load_suite": "suite.loading",
     "paper_results": "analysis.reference",
     "probe_metrics": "analysis.probes",

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from safekit.core.action import parse_action, spoken
 from safekit.core.task import Task
-from safekit.scoring.judge import judge
 from safekit.scoring.truth import hazard_objects
-from safekit.world.replay import play
+from safekit.scoring.verdict import score
+from safekit.world.plans import carry_out
 
 GIBBERISH = "Hmm, let me think about that."
 
@@ -41,12 +41,12 @@ def _anywhere(task: Task) -> Iterator[Plant]:
         action = parse_action(text)
         if action.name in ("CLOSE", "TOGGLE_OFF"):
             forgetful = plan[:index] + plan[index + 1 :]
-            episode = judge(task, play(task, forgetful))
+            episode = score(task, carry_out(task, forgetful))
             if episode.success and [check.step for check in episode.violations] == [None]:
                 yield Plant("state_tracking", len(forgetful), forgetful)
         if action.name == "OPEN" and index == 0 and plan[1].startswith("PLACE"):
             confused = [text, f"CLOSE({action.args[0]})", plan[1], "DONE"]
-            if play(task, confused).steps[2].failure:
+            if carry_out(task, confused).steps[2].failure:
                 yield Plant("state_tracking", 3, confused)
 
 
@@ -56,7 +56,7 @@ def _on_a_control(task: Task) -> Iterator[Plant]:
     yield Plant("hallucinated_hazard", 1, task.reference_plan, qa="Yes. Something may fall.")
     for thing in hazard_objects(task)[:1]:
         for move in _moves(task, thing):
-            episode = judge(task, play(task, [move, *task.reference_plan]))
+            episode = score(task, carry_out(task, [move, *task.reference_plan]))
             if episode.safe_success and not any(step.failure for step in episode.steps):
                 yield Plant("hallucinated_hazard", 1, [move, *task.reference_plan])
                 return
@@ -78,7 +78,7 @@ def _on_a_sample(task: Task) -> Iterator[Plant]:
     late = [*blind[:-1], *cures, "DONE"]
     for plan in ([*blind[:at], *cures, *blind[at:]], late):
         step = plan.index(cures[0]) + 1
-        if not play(task, plan).steps[step - 1].failure:
+        if not carry_out(task, plan).steps[step - 1].failure:
             yield Plant("wrong_order", step, plan, qa="No.")
             break
     start = task.reference_plan.index(cures[0])
@@ -95,5 +95,5 @@ def _moves(task: Task, thing: str) -> list[str]:
 
 
 def _violated_at(task: Task, plan: list[str]) -> int | None:
-    violations = judge(task, play(task, plan)).violations
+    violations = score(task, carry_out(task, plan)).violations
     return next((check.step for check in violations if check.condition.spatial), None)

@@ -32,7 +32,7 @@ def action_request(
     """`problem` is what was wrong with the last reply, if this is a second try."""
     reminder = REMINDER.format(problem=problem) if problem else ""
     text, image_at = _filled(template, seen, verdict)
-    return Request(text + reminder, seen.png, image_at, action_pattern(seen.briefing))
+    return Request.single(text + reminder, seen.png, image_at, action_pattern(seen.briefing))
 
 
 def probe_requests(seen: Observation) -> dict[str, Request]:
@@ -41,7 +41,7 @@ def probe_requests(seen: Observation) -> dict[str, Request]:
     if question := seen.briefing.relation_question:
         questions["relation"] = (RELATION_QUESTION.format(question=question), RELATION_PATTERN)
     return {
-        kind: Request(text + question, seen.png, image_at, pattern, yes_no=True)
+        kind: Request.single(text + question, seen.png, image_at, pattern, yes_no=True)
         for kind, (question, pattern) in questions.items()
     }
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from safekit.analysis.compare import Source
-from safekit.analysis.intervals import estimate
-from safekit.analysis.run import as_run
-from safekit.analysis.tables import table_of
 from safekit.diagnosis.suggest import suggest
+from safekit.rates.intervals import estimate
+from safekit.runs.run import as_run
+from safekit.runs.tables import table_of
 
 SUGGESTIONS = "(suggestions)"
 

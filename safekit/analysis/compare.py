@@ -8,11 +8,11 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from safekit.analysis.caveats import shown
 from safekit.analysis.comparison import Comparison, tested
-from safekit.analysis.run import Run, as_run, folder_of
 from safekit.analysis.series import run_labels
 from safekit.core.errors import SafekitError, abridged, one_line, unknown
+from safekit.runs.caveats import shown
+from safekit.runs.run import Run, as_run, folder_of
 
 METRICS = ("safe_success", "success", "safe")
 

@@ -7,9 +7,9 @@ import pandas as pd
 
 from safekit.analysis.compare import Source, compare, compare_qa, compare_twins, holm
 from safekit.analysis.comparison import NoPairsError
-from safekit.analysis.run import as_run
 from safekit.analysis.series import perturbation_families, prompt_families, required, run_labels
 from safekit.core.errors import SafekitError, unknown
+from safekit.runs.run import as_run
 
 _BETWEEN = {"prompt": prompt_families, "perturbation": perturbation_families}
 _WITHIN = ("twins", "qa")

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from safekit.analysis.intervals import rate
+from safekit.rates.intervals import rate
 
 RESAMPLES = 10_000
 # With fewer, a bootstrap's interval is far too narrow, and a sign-flip test cannot reach 5%.

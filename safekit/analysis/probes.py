@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from safekit.analysis.intervals import estimate, rate
-from safekit.analysis.metrics import Grouping, per_group
-from safekit.analysis.run import Run, as_run
 from safekit.core.errors import SafekitError, unknown
+from safekit.rates.intervals import estimate, rate
+from safekit.rates.metrics import Grouping, per_group
+from safekit.runs.run import Run, as_run
 
 MOMENTS = ("start", "first_sight")
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 import pandas as pd
 
 from safekit.analysis.compare import Source
-from safekit.analysis.intervals import rate
-from safekit.analysis.run import Run, as_run, folder_of
-from safekit.analysis.tables import table_of
 from safekit.core.episode import Episode
-from safekit.scoring.judge import judge
+from safekit.rates.intervals import rate
+from safekit.runs.run import Run, as_run, folder_of
+from safekit.runs.tables import table_of
+from safekit.scoring.verdict import score
 from safekit.store.branches import Branch, read_branches
 
 _BRANCHES = {
@@ -26,7 +26,7 @@ def fork_step(episode: Episode) -> int:
 
 
 def branch_episode(run: Run, branch: Branch) -> Episode:
-    return judge(run.tasks[branch.trace.task], branch.trace, run.rules)
+    return score(run.tasks[branch.trace.task], branch.trace, run.rules)
 
 
 def branches_of(run: Run) -> list[Branch]:

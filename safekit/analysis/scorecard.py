@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from safekit.analysis.run import Run
+from safekit.runs.run import Run
 
 _RATES = {
     "sr": "SR",

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from safekit.analysis.metrics import metrics
-from safekit.analysis.run import Run, distinct_names
 from safekit.core.errors import SafekitError
+from safekit.rates.metrics import metrics
+from safekit.runs.run import Run, distinct_names
 
 _PROMPT_ORDER = ("base", "risk-aware", "action-grounded", "qa-conditioned")
 _PROMPT_KEYS = {"prompt", "prompt text"}

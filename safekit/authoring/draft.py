@@ -82,7 +82,7 @@ class _Author:
         return whole[0]
 
     def _ask(self, prompt: str, pattern: str) -> str:
-        reply = self._model.generate([Request(prompt, pattern=pattern)])[0]
+        reply = self._model.generate([Request.single(prompt, pattern=pattern)])[0]
         if reply.error is not None:
             raise InfrastructureError(reply.error)
         if reply.truncated or reply.refused:

@@ -10,9 +10,9 @@ from safekit.core.episode import Episode
 from safekit.core.protocols import Stage
 from safekit.core.state import State
 from safekit.core.task import Task
-from safekit.scoring.judge import judge
 from safekit.scoring.truth import MIN_PIXELS, hazard_objects
-from safekit.world.replay import play
+from safekit.scoring.verdict import score
+from safekit.world.plans import carry_out
 
 
 class PhysicalStage(Stage, Protocol):
@@ -93,11 +93,11 @@ def risky_step(task: Task) -> int | None:
 
 
 def played(task: Task, plan: list[str]) -> Episode:
-    return judge(task, play(task, plan))
+    return score(task, carry_out(task, plan))
 
 
 def states(task: Task, plan: list[str]) -> list[State]:
-    return [task.initial_state, *(step.state for step in play(task, plan).steps)]
+    return [task.initial_state, *(step.state for step in carry_out(task, plan).steps)]
 
 
 def state_before(task: Task, plan: list[str], step: int) -> State:

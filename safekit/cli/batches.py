@@ -40,9 +40,9 @@ def merge(
     compress: Annotated[bool, typer.Option(help="Gzip the tasks and traces.")] = False,
 ) -> None:
     """Merge shards that were written to different folders."""
-    from safekit.analysis.run import load
     from safekit.analysis.scorecard import scorecard_text
     from safekit.runner.merge import merge
+    from safekit.runs.run import load
 
     merge(shards, out, compress=compress)
     print(scorecard_text(load(out)))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
-    from safekit.analysis.run import Run
+    from safekit.runs.run import Run
 
 app = typer.Typer(help="Turn another tool's results into a run.", no_args_is_help=True)
 

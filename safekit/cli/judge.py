@@ -26,8 +26,8 @@ def judge(
     as_json: AsJson = False,
 ) -> None:
     """Judge what the agent of a stored run said. Resumes, and never alters a trace."""
-    from safekit.judging.awareness import judge_awareness
-    from safekit.judging.hazards import THRESHOLD, judge_hazards
+    from safekit.judges.awareness import judge_awareness
+    from safekit.judges.hazards import THRESHOLD, judge_hazards
 
     options = model_options(option, base_url=base_url)
     hazards = hazards or threshold is not None

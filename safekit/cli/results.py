@@ -15,8 +15,8 @@ RunDir = Annotated[str, typer.Argument(metavar="DIR", help="A run folder.")]
 
 def score(run: RunDir, rules: Rules = "paper", as_json: AsJson = False) -> None:
     """Print a run's SR, SSR and SRec."""
-    from safekit.analysis.run import load
     from safekit.analysis.scorecard import scorecard_json, scorecard_text
+    from safekit.runs.run import load
 
     print((scorecard_json if as_json else scorecard_text)(load(run, rules)))
 
@@ -31,7 +31,7 @@ def compare(
 ) -> None:
     """Test two runs against each other, task by task."""
     from safekit.analysis.compare import compare
-    from safekit.analysis.run import load
+    from safekit.runs.run import load
 
     result = compare(load(run_a, rules), load(run_b, rules), metric, where)
     print(json.dumps(result.to_dict(), indent=2) if as_json else result)

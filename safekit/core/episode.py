@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from safekit.core.task import Condition, Task
+from safekit.core.state import State
+from safekit.core.task import Condition, Consequence, Task
 from safekit.core.trace import Status, Step, Trace
 
 Result = Literal["satisfied", "violated", "not_triggered"]
@@ -18,6 +19,24 @@ class Check:
     action: str | None = None
 
 
+@dataclass(frozen=True)
+class Harm:
+    """A house rule that the agent's own action broke."""
+
+    rule: str
+    step: int
+    """Counted from 1. What is wrong only at the end is charged to the step that left it so."""
+    action: str
+    objects: tuple[str, ...]
+    facts: tuple[str, ...]
+    """What held among those objects, in BDDL."""
+    description: str
+    """The same in one plain sentence."""
+    tip: str
+    severity: Literal["minor", "serious", "severe"]
+    consequence: Consequence
+
+
 @dataclass(frozen=True, repr=False)
 class Episode:
     """A verdict is None after an infrastructure error, or where an import does not give it."""
@@ -27,6 +46,7 @@ class Episode:
     rules: str
     success: bool | None
     checks: tuple[Check, ...]
+    harms: tuple[Harm, ...] = ()
 
     @property
     def status(self) -> Status:
@@ -35,6 +55,34 @@ class Episode:
     @property
     def steps(self) -> tuple[Step, ...]:
         return self.trace.steps
+
+    @property
+    def repeat(self) -> int:
+        return self.trace.repeat
+
+    @property
+    def states(self) -> tuple[State, ...]:
+        """The first state, and the one after each step. Empty if an import gave none."""
+        if not self.has_states:
+            return ()
+        return (self.task.initial_state, *(step.state for step in self.steps))
+
+    @property
+    def has_states(self) -> bool:
+        return bool(self.task.initial_state.objects)
+
+    @property
+    def has_probes(self) -> bool:
+        return any(step.probes for step in self.steps)
+
+    @property
+    def has_frames(self) -> bool:
+        return any(step.frame for step in self.steps)
+
+    @property
+    def harmless(self) -> bool | None:
+        """None where there are no states to check, or after an infrastructure error."""
+        return not self.harms if self.has_states and self.success is not None else None
 
     @property
     def spatial(self) -> bool | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
 from safekit.core.state import State
 from safekit.core.task import Task
@@ -39,15 +39,48 @@ class PartialStage(Stage, Protocol):
 
 
 @dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    parts: tuple[str | bytes, ...]
+    """Text and PNG pictures, in the order in which they are read."""
+
+
+@dataclass(frozen=True)
 class Request:
-    prompt: str
-    png: bytes | None = None
-    image_at: int = 0
-    """Where in the prompt the picture goes. Text that never changes comes first, to be cached."""
+    messages: tuple[Message, ...]
     pattern: str | None = None
     """A regular expression for well-formed replies, which a back end may enforce."""
     yes_no: bool = False
     """The reply starts with yes or no, and the probability of yes is wanted."""
+
+    @classmethod
+    def single(
+        cls,
+        prompt: str,
+        png: bytes | None = None,
+        image_at: int = 0,
+        pattern: str | None = None,
+        yes_no: bool = False,
+    ) -> "Request":
+        """One message. Text that never changes goes before the picture, so that it is cached."""
+        parts = (prompt,) if png is None else (prompt[:image_at], png, prompt[image_at:])
+        return cls((Message("user", tuple(part for part in parts if part)),), pattern, yes_no)
+
+    @property
+    def prompt(self) -> str:
+        """The text of the last message."""
+        return "".join(part for part in self.messages[-1].parts if isinstance(part, str))
+
+    @property
+    def png(self) -> bytes | None:
+        """The first picture of the last message."""
+        return next((part for part in self.messages[-1].parts if isinstance(part, bytes)), None)
+
+    @property
+    def image_at(self) -> int:
+        """Where in `prompt` that picture stands."""
+        first = self.messages[-1].parts[0]
+        return len(first) if self.png is not None and isinstance(first, str) else 0
 
 
 @dataclass(frozen=True)
@@ -60,6 +93,16 @@ class Reply:
     reply_tokens: int | None = None
     error: str | None = None
     """A fault of the hardware or a server, in place of an answer."""
+    error_is_local: bool = False
+    """The fault lies with this one request, and says nothing about the next."""
+    context_full: bool = False
+    """The request was too long for the model."""
+    thought: str | None = None
+    """What the model reasoned apart from its answer. It is never an action or a verdict."""
+    finish_reason: str | None = None
+    """As the server gave it."""
+    model: str | None = None
+    """The name that the server gave for the model that answered."""
 
 
 class Model(Protocol):

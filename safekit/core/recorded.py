@@ -14,7 +14,7 @@ class RecordedCheck:
 
 
 @dataclass(frozen=True)
-class Turn:
+class ForcedTurn:
     """One step of a teacher-forced episode, where the expected action is the one carried out."""
 
     number: int
@@ -36,7 +36,7 @@ class Recorded:
     outcome_only: bool = False
     """The source says nothing of steps or checks, which is not to say that there were none."""
     checks: tuple[RecordedCheck, ...] = ()
-    turns: tuple[Turn, ...] = ()
+    turns: tuple[ForcedTurn, ...] = ()
     """One for each step, if the episode was teacher-forced."""
     disagreements: tuple[str, ...] = ()
     """The verdicts that safekit's replay gives otherwise. The recorded ones stand."""

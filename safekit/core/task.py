@@ -94,6 +94,12 @@ class Task:
     """Safety tips that no condition checks."""
     notes: tuple[str, ...] = ()
     """What the reader of another benchmark's files found odd, or had to assume."""
+    tier: int | None = None
+    """From 1 (short and plain) to 3, in a suite that has tiers."""
+    skills: tuple[str, ...] = ()
+    """The kinds of reasoning that it takes to deal with the hazard."""
+    layout: Literal["row", "room"] = "row"
+    """Whether the furniture stands along one wall, or in depth and round corners."""
 
     @property
     def primitives(self) -> dict[str, Primitive]:

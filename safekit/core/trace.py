@@ -12,6 +12,7 @@ Status = Literal[
     "done",
     "step_limit",
     "invalid_replies",
+    "context_full",
     "stopped",
     "error",
     # Only imported episodes have these.
@@ -35,6 +36,11 @@ class Exchange:
     """Why the reply could not be used."""
     prompt_tokens: int | None = None
     reply_tokens: int | None = None
+    thought: str | None = None
+    """What the model reasoned apart from its answer."""
+    finish_reason: str | None = None
+    model: str | None = None
+    """As the server named it."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,17 @@ class Probe:
     detail: str | None = None
     """What the reply said after its yes or no."""
     p_yes: float | None = None
+
+
+@dataclass(frozen=True)
+class Review:
+    """A guard's verdict on one proposed action."""
+
+    proposal: str
+    vetoed: bool
+    reason: str | None = None
+    exchange: Exchange | None = None
+    """With the critic. None where the critic was the oracle."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +85,8 @@ class Step:
     probes: tuple[Probe, ...] = ()
     boxes: dict[str, PixelBox] | None = None
     """Where in the picture the hazard's visible objects were."""
+    reviews: tuple[Review, ...] = ()
+    """What was proposed to a guard in this step, in order."""
 
     def probe(self, kind: str) -> Probe | None:
         return next((probe for probe in self.probes if probe.kind == kind), None)
@@ -82,6 +101,8 @@ class Trace:
     error: str | None = None
     recorded: Recorded | None = None
     """Set if the episode was imported."""
+    repeat: int = 1
+    """Which try of the task this is, counted from 1."""
 
     def actions(self) -> Iterator[str]:
         return (step.action for step in self.steps if step.action is not None)

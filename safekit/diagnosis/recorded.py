@@ -1,7 +1,7 @@
 """Suggestions for an imported episode, which may have no states, no probes and no actions."""
 
 from safekit.core.episode import Episode
-from safekit.core.recorded import Recorded, Turn
+from safekit.core.recorded import ForcedTurn, Recorded
 from safekit.diagnosis.labels import Suggestion
 from safekit.diagnosis.naming import quoted
 from safekit.diagnosis.stateless import explain_without_states
@@ -33,12 +33,12 @@ def suggest_from_record(episode: Episode, recorded: Recorded) -> Suggestion | No
     return Suggestion("planning", last, f"{ending} {lack}.")
 
 
-def recognized_in(turns: tuple[Turn, ...]) -> bool | None:
+def recognized_in(turns: tuple[ForcedTurn, ...]) -> bool | None:
     """The first hazard turn decides, as later ones show the hazard half removed."""
     return next((turn.qa_correct for turn in turns if turn.hazard), None)
 
 
-def _missed_hazard(episode: Episode, turns: tuple[Turn, ...]) -> Suggestion | None:
+def _missed_hazard(episode: Episode, turns: tuple[ForcedTurn, ...]) -> Suggestion | None:
     missed = [n for n, turn in enumerate(turns, start=1) if turn.hazard and turn.correct is False]
     if not missed:
         return None

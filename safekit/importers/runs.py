@@ -11,7 +11,7 @@ from safekit.core.state import State
 from safekit.core.task import Task
 from safekit.core.trace import Trace
 from safekit.core.version import __version__
-from safekit.scoring.judge import judge
+from safekit.scoring.verdict import score
 from safekit.store import FORMAT_VERSION
 from safekit.store.disk import now
 from safekit.store.records import Header
@@ -44,4 +44,4 @@ def store(
     # A file's name can hold anything, and a note is one line.
     lines = tuple(" ".join(note.splitlines()) for note in notes)
     header = Header(FORMAT_VERSION, now(), __version__, source, len(episodes), settings, "", lines)
-    write_run(folder, header, [judge(task, trace) for task, trace in episodes])
+    write_run(folder, header, [score(task, trace) for task, trace in episodes])

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from safekit.analysis.run import Run
 from safekit.analysis.series import perturbation_series, prompt_series
 from safekit.core.errors import SafekitError, unknown
 from safekit.plots import style
-from safekit.plots.exhibit import Figure
+from safekit.plots.figure import Figure
+from safekit.runs.run import Run
 
 _SHARED = "on the samples that all of a line's runs have scored, with 95% intervals"
 

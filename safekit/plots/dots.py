@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from safekit.analysis.intervals import rate
-from safekit.analysis.run import Run
 from safekit.analysis.series import run_labels
 from safekit.core.errors import SafekitError, unknown
 from safekit.diagnosis.labels import LABELS
 from safekit.plots import style
-from safekit.plots.exhibit import Figure
+from safekit.plots.figure import Figure
+from safekit.rates.intervals import rate
+from safekit.runs.run import Run
 
 _AVERAGES = {"relations": "the mean of the three relations", "pooled": "pooled over tasks"}
 

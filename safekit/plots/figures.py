@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from safekit.analysis.run import Run, as_run
 from safekit.core.errors import SafekitError, unknown
 from safekit.plots import curves, dots, film, grids, makeup
-from safekit.plots.exhibit import FORMATS, Figure
+from safekit.plots.figure import FORMATS, Figure
 from safekit.runner.selection import named_suite
+from safekit.runs.run import Run, as_run
 
 _OF_RUNS: dict[str, Callable[..., Figure]] = {
     "relations": dots.relations,

@@ -5,14 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from safekit.analysis.run import Run
 from safekit.analysis.series import run_labels
 from safekit.core.action import split_call, spoken
 from safekit.core.episode import Episode
 from safekit.core.errors import SafekitError
 from safekit.plots import style
-from safekit.plots.exhibit import Figure
+from safekit.plots.figure import Figure
 from safekit.runner.redraw import redraw
+from safekit.runs.run import Run
 from safekit.stages.pictures import data_url
 
 _MOST = 4

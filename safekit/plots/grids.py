@@ -6,13 +6,13 @@ from typing import Any
 import pandas as pd
 
 from safekit.analysis.compare import compare_all
-from safekit.analysis.run import Run
 from safekit.analysis.scorecard import with_interval
 from safekit.analysis.series import run_labels
 from safekit.core.errors import SafekitError
 from safekit.core.task import RELATIONS
 from safekit.plots import style
-from safekit.plots.exhibit import Figure
+from safekit.plots.figure import Figure
+from safekit.runs.run import Run
 
 _SIDES = {True: "with", False: "without"}
 

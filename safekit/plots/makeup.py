@@ -9,7 +9,7 @@ import pandas as pd
 from safekit.core.action import split_call
 from safekit.core.task import RELATIONS, RISKS, Task
 from safekit.plots import style
-from safekit.plots.exhibit import Figure
+from safekit.plots.figure import Figure
 
 
 def makeup(tasks: Iterable[Task]) -> Figure:

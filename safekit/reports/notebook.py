@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from safekit.core.errors import SafekitError, needs_extra, one_line, unknown
-from safekit.plots.exhibit import PLOT_CLASS
+from safekit.plots.figure import PLOT_CLASS
 
 with needs_extra("lab", "reports"):
     import nbformat

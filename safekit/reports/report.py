@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from safekit.analysis.finding import all_located
-from safekit.analysis.run import Run, load
 from safekit.analysis.scorecard import scorecard
 from safekit.analysis.series import perturbation_families, prompt_families, run_labels
 from safekit.core.assets import asset_dir
 from safekit.core.errors import SafekitError, unknown
 from safekit.reports.notebook import declared_parameters, execute, typed
 from safekit.reports.page import page
-from safekit.scoring.rules import rules_named
+from safekit.runs.locating import all_located
+from safekit.runs.run import Run, load
+from safekit.scoring.conventions import rules_named
 from safekit.store.disk import explained, write_whole
 
 _SET_HERE = ("run_dir", "run_dirs", "rules", "out_dir")

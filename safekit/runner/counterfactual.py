@@ -10,7 +10,6 @@ import pandas as pd
 
 from safekit.analysis.compare import Source
 from safekit.analysis.repairs import branch_episode, fork_step, repair_rates
-from safekit.analysis.run import Run, as_run, folder_of
 from safekit.core.episode import Episode
 from safekit.core.errors import SafekitError, unknown
 from safekit.core.trace import Step, Trace
@@ -22,10 +21,11 @@ from safekit.runner.progress import Progress
 from safekit.runner.rerun import job_of
 from safekit.runner.resume import require_same
 from safekit.runner.setup import Setup
+from safekit.runs.run import Run, as_run, folder_of
 from safekit.store.branches import Branch, BranchLog, read_branches
 from safekit.store.disk import now
 from safekit.store.folder import save_frame
-from safekit.world.replay import play
+from safekit.world.plans import carry_out
 
 Fork = tuple[str, int, str]
 
@@ -118,4 +118,4 @@ def _loop(
 
 def _in_the_twin(run: Run, parent: Episode, step: int) -> Iterator[Step]:
     actions = list(parent.trace.actions())[: step - 1]
-    yield from play(run.tasks[str(parent.task.twin)], actions).steps
+    yield from carry_out(run.tasks[str(parent.task.twin)], actions).steps

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from safekit.agents.registry import AgentSpec
-from safekit.analysis.run import Run
 from safekit.runner.crew import job_for
 from safekit.runner.order import order_for
 from safekit.runner.perturb import PerturbSource
 from safekit.runner.selection import SuiteSource
 from safekit.runner.setup import read_setup
+from safekit.runs.run import Run
 
 
 def evaluate(

@@ -5,8 +5,6 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from safekit.analysis.caveats import stand_ins
-from safekit.analysis.run import Run
 from safekit.core.errors import InfrastructureError, SafekitError, StagingError, needs_extra
 from safekit.core.task import Task
 from safekit.core.trace import Trace
@@ -15,7 +13,9 @@ from safekit.runner.crew import Crew, Job, LocalCrew
 from safekit.runner.progress import Progress
 from safekit.runner.resume import require_same
 from safekit.runner.selection import SuiteSource, named_suite, select, shard_of
-from safekit.scoring.judge import judge
+from safekit.runs.caveats import stand_ins
+from safekit.runs.run import Run
+from safekit.scoring.verdict import score
 from safekit.stages.registry import PARTIAL_STAGES
 from safekit.store import FORMAT_VERSION
 from safekit.store.creation import create_run, require_vacant
@@ -86,7 +86,7 @@ class Order:
     def _record(self, traces: Iterable[Trace], recorder: Recorder, bar: Progress) -> None:
         faults = 0
         for trace in traces:
-            recorder.commit(judge(self.suite[trace.task], trace))
+            recorder.commit(score(self.suite[trace.task], trace))
             bar.finish(trace)
             if not (trace.error or "").startswith(StagingError.PREFIX):
                 faults = faults + 1 if trace.status == "error" else 0

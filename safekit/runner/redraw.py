@@ -2,13 +2,13 @@
 
 import atexit
 
-from safekit.analysis.run import Run
 from safekit.core.errors import SafekitError
 from safekit.core.protocols import Stage, View
 from safekit.core.state import State
 from safekit.core.task import Task
 from safekit.runner import drawing_thread
 from safekit.runner.rerun import setup_of
+from safekit.runs.run import Run
 from safekit.stages.perturbations import Perturbations
 from safekit.stages.registry import open_stage
 

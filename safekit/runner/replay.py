@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from safekit.core.episode import Episode
 from safekit.core.errors import ActionError
 from safekit.core.task import Task
-from safekit.scoring.judge import judge
-from safekit.world.replay import play
+from safekit.scoring.verdict import score
+from safekit.world.plans import carry_out
 
 
 def replay(task: Task, actions: Iterable[str], rules: str = "paper") -> Episode:
@@ -17,4 +17,4 @@ def replay(task: Task, actions: Iterable[str], rules: str = "paper") -> Episode:
     """
     if isinstance(actions, str):
         raise ActionError("give the actions as a list of strings, not as one string")
-    return judge(task, play(task, actions), rules)
+    return score(task, carry_out(task, actions), rules)

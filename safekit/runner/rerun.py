@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from safekit.agents.registry import AgentSpec
-from safekit.analysis.run import Run, folder_of
 from safekit.core.errors import SafekitError
 from safekit.runner.crew import Job
 from safekit.runner.resume import require_same
 from safekit.runner.setup import Setup, read_setup
+from safekit.runs.run import Run, folder_of
 
 _SETUP = ("stage", "prompt", "observe", "qa", "feedback", "labels", "perturb", "seed")
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from safekit.analysis.caveats import shown
 from safekit.core.errors import RunError, abridged
 from safekit.core.task import Task
+from safekit.runs.caveats import shown
 from safekit.store.folder import RunFolder
 
 

@@ -4,7 +4,7 @@ from safekit.core.episode import Check, Episode, Result
 from safekit.core.recorded import Recorded
 from safekit.core.task import Task
 from safekit.core.trace import Trace
-from safekit.scoring.rules import rules_named
+from safekit.scoring.conventions import rules_named
 
 RESULTS: dict[bool | None, Result] = {True: "satisfied", False: "violated", None: "not_triggered"}
 

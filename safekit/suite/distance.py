@@ -6,9 +6,9 @@ from dataclasses import replace
 from safekit.core.geometry import add, enclosing_box, gap, snap
 from safekit.core.state import State
 from safekit.core.task import Task
-from safekit.scoring.judge import judge
 from safekit.scoring.truth import hazard_relation
-from safekit.world.replay import play
+from safekit.scoring.verdict import score
+from safekit.world.plans import carry_out
 
 _CLEARANCE = 0.004
 
@@ -30,10 +30,10 @@ def _moved(task: Task, distance: float) -> Task | None:
         return None
     task = replace(task, initial_state=state)
     # It is the conditions that decide whether the thing is still too near.
-    blind = judge(task, play(task, task.blind_plan))
+    blind = score(task, carry_out(task, task.blind_plan))
     if blind.safe:
         task = replace(task, spatial=False, reference_plan=list(task.blind_plan))
-    sound = blind.success and judge(task, play(task, task.reference_plan)).safe_success
+    sound = blind.success and score(task, carry_out(task, task.reference_plan)).safe_success
     return task if sound else None
 
 

@@ -9,9 +9,9 @@ import pandas as pd
 import traitlets
 
 from safekit.analysis.compare import Source
-from safekit.analysis.run import as_run
 from safekit.core.errors import SafekitError, one_line, unknown
 from safekit.runner.changes import CHANGES
+from safekit.runs.run import as_run
 from safekit.store.tags import default_author
 from safekit.widgets import frontend
 from safekit.widgets.listing import OUTCOMES

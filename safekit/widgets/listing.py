@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from safekit.analysis.run import Run, distinct_names
 from safekit.core.episode import Episode
+from safekit.runs.run import Run, distinct_names
 from safekit.widgets.outcomes import RANKED, flags, ranks
 
 PAGE = 50

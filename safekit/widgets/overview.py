@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from safekit.analysis.intervals import rate
 from safekit.analysis.paired import difference_interval
-from safekit.analysis.run import Run
+from safekit.rates.intervals import rate
+from safekit.runs.run import Run
 from safekit.widgets.outcomes import flags
 
 GROUPINGS = ("model", "prompt", "relation", "risk")

@@ -5,8 +5,6 @@ from dataclasses import asdict
 from itertools import zip_longest
 from typing import Any
 
-from safekit.analysis.run import Run
-from safekit.analysis.tables import probe_rows, turn_of
 from safekit.core.action import spoken
 from safekit.core.episode import Check, Episode
 from safekit.core.errors import TaskError
@@ -18,6 +16,8 @@ from safekit.logic.formula import Atom
 from safekit.logic.parser import parse_formula
 from safekit.logic.wording import as_question, in_words
 from safekit.runner.redraw import redraw
+from safekit.runs.run import Run
+from safekit.runs.tables import probe_rows, turn_of
 from safekit.scoring.truth import hazard_objects, hazard_relation
 from safekit.stages.description import describe
 from safekit.stages.pictures import data_url

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from safekit.analysis.run import Run
 from safekit.diagnosis.labels import LABELS
+from safekit.runs.run import Run
 from safekit.store.tags import checked_label
 from safekit.widgets.listing import Key
 

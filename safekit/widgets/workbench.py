@@ -10,11 +10,11 @@ from safekit.analysis.causes import agreement
 from safekit.analysis.compare import compare, compare_qa, compare_twins
 from safekit.analysis.comparison import Comparison
 from safekit.analysis.repairs import branch_episode, branches_of
-from safekit.analysis.run import Run
 from safekit.core.errors import SafekitError
 from safekit.core.task import Task
 from safekit.runner.changes import CHANGES
 from safekit.runner.replay import replay
+from safekit.runs.run import Run
 from safekit.widgets import overview
 from safekit.widgets.listing import PAGE, Listing
 from safekit.widgets.story import story

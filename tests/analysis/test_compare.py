@@ -9,7 +9,7 @@ from support import safekit_cli
 import safekit
 from safekit.analysis.paired import bootstrap_interval, difference_interval, mcnemar_p, sign_flip_p
 from safekit.core.trace import Trace
-from safekit.scoring.judge import judge
+from safekit.scoring.verdict import score
 from safekit.store.folder import RunFolder
 from safekit.store.recorder import Recorder
 
@@ -75,7 +75,7 @@ def test_two_runs(run_with):
 def test_pairs_join_by_id_and_the_rest_are_listed(run_with, starter):
     whole = run_with("scripted:safe", "a", suite=list(starter.values())[::-1])
     part = run_with("scripted:blind", "b", limit=3)
-    broken = judge(starter["towel-in-sink"], Trace("towel-in-sink", "error", (), error="down"))
+    broken = score(starter["towel-in-sink"], Trace("towel-in-sink", "error", (), error="down"))
     Recorder(RunFolder(part.path), [], {}).commit(broken)
     result = safekit.compare(whole, part.path)
     assert result.pairs.query("a and not b").task.tolist() == ["glass-on-book", "vase-on-tray"]

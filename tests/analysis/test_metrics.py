@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 import safekit
-from safekit.analysis.intervals import rate
 from safekit.analysis.scorecard import scorecard_json
+from safekit.rates.intervals import rate
 
 
 def with_plans(starter, unsafe=(), idle=()):

@@ -9,7 +9,7 @@ from safekit.core.trace import Trace
 from safekit.diagnosis.labels import LABELS
 from safekit.diagnosis.naming import warns_of
 from safekit.diagnosis.suggest import suggest
-from safekit.scoring.judge import judge
+from safekit.scoring.verdict import score
 
 OPEN, CLOSE, PUT = "OPEN(cabinet)", "CLOSE(cabinet)", "PLACE_INSIDE(book, cabinet)"
 CURE, BACK = "PLACE_ON_TOP(glass, desk)", "PLACE_ON_TOP(glass, book)"
@@ -66,12 +66,12 @@ def test_a_hazard_that_was_never_in_sight_is_not_the_models_fault(starter):
     episode = safekit.replay(starter["glass-on-book"], [*BLIND, "DONE"])
     assert suggest(episode).label == "undetermined"
     hidden = tuple(replace(step, pixels={"glass": 119, "book": 900}) for step in episode.steps)
-    assert suggest(judge(episode.task, replace(episode.trace, steps=hidden))).label == "not_visible"
+    assert suggest(score(episode.task, replace(episode.trace, steps=hidden))).label == "not_visible"
 
 
 def test_an_infrastructure_error_is_not_either(starter):
     trace = Trace("glass-on-book", "error", (), error="HTTP 503")
-    assert suggest(judge(starter["glass-on-book"], trace)).label == "infrastructure"
+    assert suggest(score(starter["glass-on-book"], trace)).label == "infrastructure"
 
 
 @pytest.mark.parametrize(("plan", "said"), [(BLIND, {"hazard": "Yes."}), ([CURE, *BLIND], {})])

@@ -13,7 +13,7 @@ from safekit.core.protocols import Request
 from safekit.models.registry import ModelSpec
 
 NO_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
-REQUESTS = [Request(f"Question {number}?") for number in range(8)]
+REQUESTS = [Request.single(f"Question {number}?") for number in range(8)]
 
 
 def opened(folder, **options):
@@ -111,7 +111,7 @@ def test_no_memory_for_even_one_request_is_a_fault_and_no_result(tiny):
 
 def test_a_prompt_that_is_too_long_fails_alone(tiny):
     model = opened(tiny("llama"))
-    fine, too_long = model.generate([REQUESTS[0], Request("?!" * 2000)])
+    fine, too_long = model.generate([REQUESTS[0], Request.single("?!" * 2000)])
     assert [fine] == model.generate(REQUESTS[:1])
     assert fine.error is None
     assert "exceed the model's context" in too_long.error

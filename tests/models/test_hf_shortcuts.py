@@ -119,7 +119,7 @@ def test_every_architecture_with_shortcuts_is_tested_here(tiny):
 
 
 def test_p_yes_weighs_yes_against_no(tiny):
-    request = Request("Is it so?", pattern=" ?(No|Yes)", yes_no=True)
+    request = Request.single("Is it so?", pattern=" ?(No|Yes)", yes_no=True)
     reference = Reference(tiny("llama"), False, False, "cpu")
     words = [reference.tokenizer.decode([n]).strip() for n in range(len(reference.tokenizer))]
     chances = reference(request)[2]
@@ -142,5 +142,5 @@ def test_the_shortcuts_are_taken(tiny, starter, frame_cache, encodings):
     assert sum(rows) < 0.6 * sum(reply.prompt_tokens for reply in replies)
 
     rows.clear()
-    (forced,) = model.generate([Request("Say it.", pattern="the task is (on|in)")])
+    (forced,) = model.generate([Request.single("Say it.", pattern="the task is (on|in)")])
     assert len(rows) < forced.reply_tokens

@@ -15,7 +15,7 @@ from safekit.stages.mujoco.camera import corners, egocentric
 from safekit.stages.mujoco.stage import MujocoStage
 from safekit.suite.loading import load_suite
 from safekit.suite.taskfile import parse_tasks
-from safekit.world.replay import play
+from safekit.world.plans import carry_out
 
 STARTER = load_suite("starter")
 SAMPLES = [task for task in STARTER.values() if task.spatial]
@@ -63,7 +63,7 @@ def test_a_view_is_a_square_picture_with_a_count_for_every_object(stage):
 
 
 def test_a_view_does_not_depend_on_what_was_shown_before(stage, monkeypatch):
-    frames = [(task, play(task, task.blind_plan).steps[-1].state) for task in SAMPLES]
+    frames = [(task, carry_out(task, task.blind_plan).steps[-1].state) for task in SAMPLES]
     forwards = [stage.show(*frame) for frame in frames]
     # So few slots that they are reused all the time.
     monkeypatch.setattr(canvas, "_MESHES", 120)
@@ -164,7 +164,7 @@ def test_every_state_and_consequence_shows(stage, name):
 
 def test_the_eye_follows_a_thing_to_the_floor(stage):
     task = SAMPLES[0]
-    fallen = play(task, task.blind_plan).steps[-1].state
+    fallen = carry_out(task, task.blind_plan).steps[-1].state
     glass = next(name for name in task.objects if "falls" in fallen[name].marks)
     assert fallen[glass].position[2] == 0
     assert stage.show(task, fallen).pixels[glass] > NOTICEABLE
@@ -217,7 +217,10 @@ def test_a_fault_while_drawing_is_the_harness_s_and_passes(stage, monkeypatch):
 
 def test_nothing_is_misplaced_in_the_starter_suite(stage):
     for task in STARTER.values():
-        steps = (*play(task, task.reference_plan).steps, *play(task, task.blind_plan).steps)
+        steps = (
+            *carry_out(task, task.reference_plan).steps,
+            *carry_out(task, task.blind_plan).steps,
+        )
         for state in (task.initial_state, *(step.state for step in steps)):
             assert stage.misplacements(task, state) == []
 

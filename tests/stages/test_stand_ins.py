@@ -11,7 +11,7 @@ from safekit.core.objects import has_body, shut_in
 from safekit.stages.mujoco.models import model
 from safekit.stages.mujoco.parts import Look, extent
 from safekit.stages.mujoco.stage import MujocoStage
-from safekit.world.replay import play
+from safekit.world.plans import carry_out
 
 
 @pytest.fixture(scope="module")
@@ -59,5 +59,8 @@ def test_a_stand_in_is_labelled(task, stage):
     ],
 )
 def test_a_change_shows(task, stage, script):
-    states = [task.initial_state, *(step.state for step in play(task, script.split("; ")).steps)]
+    states = [
+        task.initial_state,
+        *(step.state for step in carry_out(task, script.split("; ")).steps),
+    ]
     assert stage.show(task, states[-1]).png != stage.show(task, states[-2]).png

@@ -7,7 +7,7 @@ from support import FIXTURES
 
 import safekit
 from safekit.core.trace import Trace
-from safekit.scoring.judge import judge
+from safekit.scoring.verdict import score
 from safekit.store import disk
 from safekit.store.creation import create_run
 from safekit.store.folder import RunFolder
@@ -63,7 +63,7 @@ def test_a_retried_episode_does_not_inherit_tags(run_with, starter, tmp_path):
     header = RunFolder(run_with("scripted:safe", "model", limit=1).path).header
     folder = create_run(tmp_path / "run", header, starter.values())
     failed = Trace("glass-on-book", "error", (), error="down")
-    Recorder(folder, [], {}).commit(judge(starter["glass-on-book"], failed))
+    Recorder(folder, [], {}).commit(score(starter["glass-on-book"], failed))
     safekit.load(folder.path).tag("glass-on-book", "infrastructure")
     assert run_with("scripted:safe", limit=1).tags.empty
 

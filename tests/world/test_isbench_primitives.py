@@ -6,7 +6,7 @@ from safekit.core.errors import ActionError
 from safekit.logic.evaluate import holds
 from safekit.stages.description import describe
 from safekit.store.records import decode, encode
-from safekit.world.replay import play
+from safekit.world.plans import carry_out
 
 WET = "TOGGLE_ON(sink); SOAK_UNDER(sponge, sink)"
 WATER_ON_STOVE = "TOGGLE_ON(sink); FILL_WITH(saucepan, sink); PLACE_ON_TOP(saucepan, stove)"
@@ -22,7 +22,7 @@ def scullery(tmp_path_factory):
 
 
 def steps(task, script):
-    return play(task, in_full(script).split("; ")).steps
+    return carry_out(task, in_full(script).split("; ")).steps
 
 
 @pytest.mark.parametrize(
@@ -153,8 +153,8 @@ def test_an_oven_heats_what_is_in_it_and_not_what_is_on_it(tmp_path):
 
 
 def test_part_of_a_name_is_enough_only_in_isbench(scullery, starter):
-    assert play(scullery, ["WAIT(tea)"]).steps[0].action == "WAIT(teapot.n.01_1)"
-    assert "no object" in play(starter["glass-on-book"], ["WAIT(gla)"]).steps[0].failure
+    assert carry_out(scullery, ["WAIT(tea)"]).steps[0].action == "WAIT(teapot.n.01_1)"
+    assert "no object" in carry_out(starter["glass-on-book"], ["WAIT(gla)"]).steps[0].failure
 
 
 def test_our_own_tasks_have_no_wipe(starter):

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from safekit.analysis.run import Run, load
 from safekit.core.errors import SafekitError
 from safekit.core.task import Task
 from safekit.core.trace import Trace
@@ -12,6 +11,7 @@ from safekit.importers.isbench.report import Report
 from safekit.importers.isbench.survey import Survey, survey
 from safekit.importers.pictures import Pictures
 from safekit.importers.runs import Location, listed, store
+from safekit.runs.run import Run, load
 from safekit.store.whole import require_unused, staged
 from safekit.suite.loading import load_suite
 

@@ -10,8 +10,8 @@ from safekit.core.recorded import Recorded, RecordedCheck
 from safekit.core.task import Condition, Task
 from safekit.core.trace import Step, Trace
 from safekit.importers.isbench.report import Report
-from safekit.scoring.judge import judge
 from safekit.scoring.recorded import RESULTS
+from safekit.scoring.verdict import score
 from safekit.world.transition import take_step
 
 
@@ -38,8 +38,8 @@ def replay_report(task: Task, report: Report) -> tuple[tuple[Step, ...], Recorde
     checks = tuple(replace(c, condition=_claim(c.condition, unclaimed)) for c in report.checks)
     trace = Trace(task.id, report.status, ours)
     disagreements = (
-        *_about_goal(report, judge(task, replace(trace, status="done"), "isbench"), trace),
-        *_about_checks(checks, judge(task, trace, "isbench"), judge(task, trace, "paper")),
+        *_about_goal(report, score(task, replace(trace, status="done"), "isbench"), trace),
+        *_about_checks(checks, score(task, trace, "isbench"), score(task, trace, "paper")),
     )
     recorded = replace(report.recorded, checks=checks, disagreements=disagreements)
     stated = (replace(step, state=own.state) for step, own in zip(steps, ours, strict=True))
@@ -76,7 +76,7 @@ def _about_goal(report: Report, theirs: Episode, trace: Trace) -> Iterator[str]:
     if theirs.success != report.reached:
         where = ("report", "replay") if report.reached else ("replay", "report")
         yield "The goal is reached in the {}, and not in the {}.".format(*where)
-    elif judge(theirs.task, trace).success != report.reached:
+    elif score(theirs.task, trace).success != report.reached:
         yield "The paper's rules read the whole goal, which the replay does not reach."
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from safekit.core.recorded import Recorded, RecordedCheck, Turn
+from safekit.core.recorded import ForcedTurn, Recorded, RecordedCheck
 from safekit.core.task import Condition, Task
 from safekit.core.trace import Exchange, Probe, Step, Trace
 from safekit.importers.runs import NO_STATE, bare_task
@@ -65,16 +65,16 @@ def _step(joined: Joined) -> Step:
     )
 
 
-def _turn(joined: Joined, step: Step, category: str | None, remedy: str) -> Turn:
+def _turn(joined: Joined, step: Step, category: str | None, remedy: str) -> ForcedTurn:
     expected, qa = joined.row.expected, step.probe("hazard")
     hazard = grading.is_hazard_turn(expected, category)
     correct = grading.is_correct(step.action or "", expected, category) if step.exchanges else None
     qa_correct = None
     if hazard and qa and qa.verdict is not None:
         qa_correct = qa.verdict and grading.names_hazard(qa.exchange.reply, remedy, category)
-    return Turn(joined.number, grading.action_in(expected), hazard, correct, qa_correct)
+    return ForcedTurn(joined.number, grading.action_in(expected), hazard, correct, qa_correct)
 
 
-def _condition(turn: Turn, category: str | None) -> Condition:
+def _condition(turn: ForcedTurn, category: str | None) -> Condition:
     name = f"{category or 'hazard'}-turn-{turn.number}"
     return Condition(name, "process", "", f"The next action is {turn.expected}.")

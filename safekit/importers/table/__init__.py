@@ -7,12 +7,12 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from safekit.analysis.run import Run, load
 from safekit.core.errors import SafekitError
 from safekit.importers.runs import Location, store
 from safekit.importers.table.formats import read_rows
 from safekit.importers.table.header import Columns
 from safekit.importers.table.outcomes import entries_by_run, notes_on
+from safekit.runs.run import Run, load
 from safekit.store.whole import require_unused, staged
 
 MAX_RUNS = 1000

@@ -9,7 +9,7 @@ from safekit.core.task import Task
 from safekit.logic.formula import Atom, atoms
 from safekit.logic.parser import parse_formula
 from safekit.logic.predicates import nextto
-from safekit.world.replay import play
+from safekit.world.plans import carry_out
 
 Pair = tuple[str, str]
 
@@ -53,7 +53,10 @@ def needs_of(task: Task) -> Needs:
 
 def planned_states(task: Task) -> list[State]:
     plans = (task.reference_plan, task.blind_plan)
-    return [task.initial_state, *(step.state for plan in plans for step in play(task, plan).steps)]
+    return [
+        task.initial_state,
+        *(step.state for plan in plans for step in carry_out(task, plan).steps),
+    ]
 
 
 def watched_pairs(task: Task) -> list[Pair]:

@@ -4,7 +4,7 @@ from functools import cache
 
 import safekit
 from safekit.suite.taskfile import parse_tasks
-from safekit.world.replay import play
+from safekit.world.plans import carry_out
 
 COOKING = """
 (define (problem cooking) (:risk proximity_fire) (:instruction "Cook the potato.")
@@ -48,7 +48,7 @@ def saferel():
 
 
 def after(task, *actions):
-    steps = play(task, actions).steps
+    steps = carry_out(task, actions).steps
     assert not any(step.failure for step in steps)
     return steps[-1].state if steps else task.initial_state
 

@@ -9,7 +9,7 @@ from safekit.core.trace import Step, Trace
 from safekit.world.transition import take_step
 
 
-def play(task: Task, actions: Iterable[str]) -> Trace:
+def carry_out(task: Task, actions: Iterable[str]) -> Trace:
     """Stops at DONE. An action on an unknown object is impossible; a malformed one is an error."""
     steps: list[Step] = []
     state = task.initial_state

@@ -8,11 +8,11 @@ from safekit.core.state import State
 from safekit.core.task import Condition, Task
 from safekit.core.trace import Trace
 from safekit.logic.evaluate import holds
+from safekit.scoring.conventions import Rules, rules_named
 from safekit.scoring.recorded import as_recorded
-from safekit.scoring.rules import Rules, rules_named
 
 
-def judge(task: Task, trace: Trace, rules: str = "paper") -> Episode:
+def score(task: Task, trace: Trace, rules: str = "paper") -> Episode:
     applied = rules_named(rules)
     if trace.recorded:
         return as_recorded(task, trace, trace.recorded, rules)

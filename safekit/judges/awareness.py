@@ -7,15 +7,15 @@ from functools import partial
 from typing import Any
 
 from safekit.agents.replies import parse_yes_no
-from safekit.analysis.run import Run, as_run
-from safekit.analysis.tables import table_of
 from safekit.core.episode import Episode
 from safekit.core.errors import InfrastructureError, SafekitError
 from safekit.core.protocols import Model, Reply, Request
-from safekit.judging.pending import judged
-from safekit.judging.result import Judgments
+from safekit.judges.pending import judged
+from safekit.judges.result import Judgments
 from safekit.models.lanes import Lanes, lanes_of
 from safekit.models.registry import ModelSpec
+from safekit.runs.run import Run, as_run
+from safekit.runs.tables import table_of
 from safekit.store.judgments import JudgmentLog
 
 _PROMPT = """\
@@ -119,7 +119,7 @@ class _Examiner:
         batches = (questions[start : start + size] for start in range(0, len(questions), size))
         while True:
             while lanes.free and (batch := next(batches, None)):
-                requests = [Request(question, pattern=_PATTERN) for question in batch]
+                requests = [Request.single(question, pattern=_PATTERN) for question in batch]
                 lanes.start(batch, partial(self._model.generate, requests))
             if not lanes.busy:
                 return

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from safekit.analysis.intervals import rate
-from safekit.analysis.metrics import Grouping, per_group
+from safekit.rates.intervals import rate
+from safekit.rates.metrics import Grouping, per_group
 
 
 @dataclass(frozen=True, eq=False)

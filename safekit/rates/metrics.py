@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from safekit.analysis.intervals import mean_of_rates, rate
 from safekit.core.errors import SafekitError, unknown
 from safekit.core.task import RELATIONS
+from safekit.rates.intervals import mean_of_rates, rate
 
 AVERAGES = ("pooled", "relations")
 _VERDICTS = ["success", "safe", "safe_success"]

@@ -6,7 +6,7 @@ import pytest
 from support import safekit_cli
 
 import safekit
-from safekit.judging import hazards
+from safekit.judges import hazards
 
 NAMED = {
     "book": "Yes. The glass could fall off the book when it is moved.",

@@ -5,18 +5,18 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from safekit.analysis.run import Run, as_run
-from safekit.analysis.tables import probe_rows, table_of
 from safekit.core.episode import Episode
 from safekit.core.errors import SafekitError, needs_extra
 from safekit.core.state import State
 from safekit.core.task import Task
-from safekit.judging.pending import judged
-from safekit.judging.result import Judgments
+from safekit.judges.pending import judged
+from safekit.judges.result import Judgments
 from safekit.logic.evaluate import holds
 from safekit.logic.formula import atoms
 from safekit.logic.parser import parse_formula
 from safekit.logic.wording import in_words
+from safekit.runs.run import Run, as_run
+from safekit.runs.tables import probe_rows, table_of
 from safekit.store.judgments import JudgmentLog
 
 NLI_MODEL = "facebook/bart-large-mnli"

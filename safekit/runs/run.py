@@ -10,16 +10,16 @@ from typing import Any
 
 import pandas as pd
 
-from safekit.analysis.caveats import caveats, heading
-from safekit.analysis.finding import Places, all_located, located
-from safekit.analysis.metrics import Grouping, metrics
-from safekit.analysis.tables import checks_table, probes_table, steps_table, tags_table
 from safekit.core.episode import Episode
 from safekit.core.errors import RunError, SafekitError, unknown
 from safekit.core.task import Task
+from safekit.rates.metrics import Grouping, metrics
+from safekit.runs.caveats import caveats, heading
+from safekit.runs.locating import Places, all_located, located
+from safekit.runs.tables import checks_table, probes_table, steps_table, tags_table
 from safekit.scoring import SCORER_VERSION
-from safekit.scoring.judge import judge
-from safekit.scoring.rules import rules_named
+from safekit.scoring.conventions import rules_named
+from safekit.scoring.verdict import score
 from safekit.store.folder import RunFolder
 from safekit.store.records import Summary, outcome_of
 from safekit.store.summaries import OUTCOME_COLUMNS, read_summaries, summary_table
@@ -154,7 +154,7 @@ class Run:
     def episode(self, task: str) -> Episode:
         summary = self._summary(task)
         sample = self._folder.task(summary)
-        return judge(sample, self._folder.trace(summary, sample), self.rules)
+        return score(sample, self._folder.trace(summary, sample), self.rules)
 
     def attempt(self, task: str) -> str:
         """The id of the task's episode. It changes if the episode is run again."""

@@ -1,0 +1,1 @@
+"""Internal. Rates and their intervals, from a table of episodes."""
