@@ -11,9 +11,8 @@ from typing import Any
 
 from safekit.core.action import PRIMITIVES, Action, Primitive, parse_action
 from safekit.core.errors import ActionError
+from safekit.models.thoughts import split_thought as split_thought
 
-_THOUGHT_END = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
-_THOUGHT_START = re.compile(r"<(?:think|thinking|reasoning)>", re.IGNORECASE)
 _FENCE = re.compile(r"```[\w-]*[ \t]*\n?(.*?)```", re.DOTALL)
 _LABEL = re.compile(r"(?:(?:next |final )?(action|caution|answer|hazard))[\s*_\"']*[:=]", re.I)
 _YES_NO = re.compile(
@@ -72,8 +71,7 @@ def parse_yes_no(reply: str) -> tuple[bool | None, str | None]:
 
 
 def without_thoughts(reply: str) -> str:
-    """A chat template may have opened the block, and a cut-off reply never closes it."""
-    return _THOUGHT_START.split(_THOUGHT_END.split(reply)[-1])[0]
+    return split_thought(reply)[1]
 
 
 def _caution(value: Any) -> str | None:
