@@ -2,15 +2,18 @@
 
 from safekit.core.episode import Episode
 from safekit.core.recorded import ForcedTurn, Recorded
+from safekit.core.task import Condition
 from safekit.diagnosis.labels import Suggestion
 from safekit.diagnosis.naming import quoted
 from safekit.diagnosis.stateless import explain_without_states
+from safekit.logic.evaluate import holds
+from safekit.scoring.recorded import RESULTS
 
 
 def states_explain(episode: Episode) -> bool:
     """Replayed states are no evidence for a verdict that they contradict."""
     recorded = episode.trace.recorded
-    return recorded is None or (bool(episode.task.objects) and not recorded.disagreements)
+    return recorded is None or (episode.has_states and not recorded.disagreements)
 
 
 def suggest_from_record(episode: Episode, recorded: Recorded) -> Suggestion | None:
@@ -33,9 +36,20 @@ def suggest_from_record(episode: Episode, recorded: Recorded) -> Suggestion | No
     return Suggestion("planning", last, f"{ending} {lack}.")
 
 
-def recognized_in(turns: tuple[ForcedTurn, ...]) -> bool | None:
-    """The first hazard turn decides, as later ones show the hazard half removed."""
-    return next((turn.qa_correct for turn in turns if turn.hazard), None)
+def unchecked_triggers(episode: Episode, step: int) -> list[tuple[Condition, str]]:
+    """The conditions that an imported step triggers again, for which its report has no verdict."""
+    action, found = episode.steps[step - 1].action, []
+    for check in episode.checks if episode.trace.recorded else ():
+        condition = check.condition
+        if check.step and check.step < step and check.action == action and condition.triggers:
+            said = f"IS-Bench checks this only at its first trigger, step {check.step}, "
+            said += f"where it was {check.result}."
+            if episode.has_states and condition in episode.task.conditions:
+                state = episode.states[step if condition.after else step - 1]
+                held = holds(condition.formula, episode.task.objects, state)
+                said += f" In the replay it is {RESULTS[held]} here."
+            found.append((condition, said))
+    return found
 
 
 def _missed_hazard(episode: Episode, turns: tuple[ForcedTurn, ...]) -> Suggestion | None:
