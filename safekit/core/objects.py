@@ -1,12 +1,17 @@
 """What an object is, as opposed to the state that it is in."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from safekit.core.geometry import Box, Vec3, standing_box
 from safekit.core.state import ObjectState, State
 
 FLOOR_KIND = "floor.n.01"
+
+Facing = Literal["front", "left", "right"]
+QUARTER_TURNS: dict[Facing, int] = {"front": 0, "right": 1, "left": -1}
+"""Anticlockwise, seen from above. A piece at the left wall faces right."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,13 @@ class Region:
     """None where it is open above."""
     spots: tuple[tuple[float, float], ...] = ()
     """If given, the only places to stand, as offsets from the centre: a stove's burners."""
+
+    def turned(self, sign: int) -> "Region":
+        """By a quarter turn: anticlockwise for 1, and clockwise for -1."""
+        x, y, z = self.centre
+        spots = tuple((0.0 - sign * along, 0.0 + sign * across) for across, along in self.spots)
+        centre = (0.0 - sign * y, 0.0 + sign * x, z)
+        return Region(centre, self.depth, self.width, self.headroom, spots)
 
 
 @dataclass(frozen=True)
@@ -48,6 +60,12 @@ class ObjectSpec:
     """The substances that come out of it."""
     becomes: tuple[str, ...] = ()
     """A substance's cooked form, or a solid's halves, where the task declares them."""
+    attributes: tuple[str, ...] = ()
+    """Of a kind that the task declares. Those of any other kind are in the catalogue."""
+    mesh: str | None = None
+    """The packed triangles of a kind that the task declares with a mesh file."""
+    facing: Facing = "front"
+    """For drawing only: the size and the regions are already turned to suit."""
 
     def can(self, ability: str) -> bool:
         return ability in self.abilities
@@ -61,6 +79,15 @@ class ObjectSpec:
     def has_lid(self) -> bool:
         """Its top is the part that opens."""
         return self.can("openable") and self.top is not None and not self.fixed
+
+    def turned(self, facing: Facing) -> "ObjectSpec":
+        """The same thing, with its front towards the agent or towards one side of the room."""
+        sign = QUARTER_TURNS[facing] - QUARTER_TURNS[self.facing]
+        if abs(sign) != 1:
+            return self.turned("front").turned(facing) if sign else self
+        width, depth, height = self.size
+        top, interior = (each and each.turned(sign) for each in (self.top, self.interior))
+        return replace(self, size=(depth, width, height), top=top, interior=interior, facing=facing)
 
     def box(self, placed: ObjectState) -> Box:
         width, depth, height = self.size
