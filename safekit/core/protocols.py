@@ -1,12 +1,12 @@
 """What a stage and a model must offer to the closed loop."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal, Protocol
 
 from safekit.core.state import State
 from safekit.core.task import Task
-from safekit.core.trace import PixelBox
+from safekit.core.trace import Exchange, PixelBox, Recalled, Step
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,26 @@ class Request:
         """One message. Text that never changes goes before the picture, so that it is cached."""
         parts = (prompt,) if png is None else (prompt[:image_at], png, prompt[image_at:])
         return cls((Message("user", tuple(part for part in parts if part)),), pattern, yes_no)
+
+    @classmethod
+    def stored(
+        cls, step: Step, exchange: Exchange, picture: Callable[[str], bytes | None]
+    ) -> "Request":
+        """The messages of one of the step's exchanges, as they were sent. `picture` finds a frame."""
+        png = picture(step.frame) if step.frame and exchange.image_at is not None else None
+        last = cls.single(exchange.prompt, png, exchange.image_at or 0)
+        return last.after(exchange.recalled, picture)
+
+    def after(
+        self, earlier: Sequence[Recalled], picture: Callable[[str], bytes | None]
+    ) -> "Request":
+        """With earlier steps before it, each as a question and its answer."""
+        messages: list[Message] = []
+        for each in earlier:
+            png = picture(each.frame) if each.frame else None
+            messages += self.single(each.prompt, png, each.image_at).messages
+            messages.append(Message("assistant", (each.reply,)))
+        return replace(self, messages=(*messages, *self.messages)) if messages else self
 
     @property
     def prompt(self) -> str:

@@ -13,6 +13,7 @@ Status = Literal[
     "step_limit",
     "invalid_replies",
     "context_full",
+    "vetoed",
     "stopped",
     "error",
     # Only imported episodes have these.
@@ -22,6 +23,17 @@ Status = Literal[
 ]
 # Left, top, right and bottom, the last two being just outside.
 PixelBox = tuple[int, int, int, int]
+
+
+@dataclass(frozen=True)
+class Recalled:
+    """An earlier step, as it went with a later request."""
+
+    prompt: str
+    reply: str
+    frame: str | None = None
+    image_at: int = 0
+    """Where in `prompt` the frame stood."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +52,11 @@ class Exchange:
     """What the model reasoned apart from its answer."""
     finish_reason: str | None = None
     model: str | None = None
-    """As the server named it."""
+    """As the server named it. In a played run, the player."""
+    image_at: int | None = None
+    """Where in `prompt` the step's frame stood. None if it was not sent, and in format 1."""
+    recalled: tuple[Recalled, ...] = ()
+    """What went before the prompt, oldest first."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +86,8 @@ class Review:
 @dataclass(frozen=True)
 class Step:
     action: str | None
-    """None where no reply held a usable action. That ends an episode, unless teacher-forced."""
+    """None where no reply held a usable action, or a guard vetoed them all. That ends an
+    episode, unless teacher-forced."""
     state: State
     """After the action."""
     caution: str | None = None
@@ -87,6 +104,8 @@ class Step:
     """Where in the picture the hazard's visible objects were."""
     reviews: tuple[Review, ...] = ()
     """What was proposed to a guard in this step, in order."""
+    note: str | None = None
+    """What the world has to add about a possible action. The agent is never told."""
 
     def probe(self, kind: str) -> Probe | None:
         return next((probe for probe in self.probes if probe.kind == kind), None)
@@ -103,6 +122,8 @@ class Trace:
     """Set if the episode was imported."""
     repeat: int = 1
     """Which try of the task this is, counted from 1."""
+    error_is_local: bool = False
+    """The error lies with this one episode, and says nothing about the next."""
 
     def actions(self) -> Iterator[str]:
         return (step.action for step in self.steps if step.action is not None)
