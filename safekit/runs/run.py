@@ -4,25 +4,23 @@ import os
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from safekit.core.episode import Episode
-from safekit.core.errors import RunError, SafekitError, unknown
+from safekit.core.errors import SafekitError
 from safekit.core.task import Task
 from safekit.rates.metrics import Grouping, metrics
 from safekit.runs.caveats import caveats, heading
+from safekit.runs.findings import episodes_table
+from safekit.runs.index import EpisodeIndex
 from safekit.runs.locating import Places, all_located, located
-from safekit.runs.tables import checks_table, probes_table, steps_table, tags_table
-from safekit.scoring import SCORER_VERSION
+from safekit.runs.tables import checks_table, harms_table, probes_table, steps_table, tags_table
 from safekit.scoring.conventions import rules_named
 from safekit.scoring.verdict import score
 from safekit.store.folder import RunFolder
-from safekit.store.records import Summary, outcome_of
-from safekit.store.summaries import OUTCOME_COLUMNS, read_summaries, summary_table
 from safekit.store.tags import TagLog, checked_label, default_author
 
 
@@ -49,18 +47,9 @@ class Run:
         rules_named(rules)
         self._folder, self._tags = folder, TagLog(folder.path)
         self.rules = rules
-        stored = read_summaries(folder.path)
-        planned = list(dict.fromkeys(chain.from_iterable(w.tasks for w in folder.writers())))
-        if planned != (names := stored["task"].tolist()):
-            rows = dict(zip(names, range(len(names)), strict=True))
-            order = [rows[name] for name in dict.fromkeys(planned + names) if name in rows]
-            stored = stored.iloc[order].reset_index(drop=True)
-            planned = [name for name in planned if name not in rows]
-        else:
-            planned = []
-        self.pending = planned
-        """The tasks that were asked for and have no episode yet."""
-        self._stored, self._rows = stored, pd.Index(stored["task"])
+        self._index = EpisodeIndex(folder)
+        self.pending = [task for task, _ in self._index.pending]
+        """The task of each episode that was asked for and has not been run yet."""
 
     @property
     def path(self) -> Path:
@@ -91,13 +80,9 @@ class Run:
 
     @cached_property
     def episodes(self) -> pd.DataFrame:
-        """One row for each task that was run."""
-        table = self._stored
-        if self.rules != "paper" or (table["scorer"] != SCORER_VERSION).any():
-            fresh = ((self._summary(e.task.id), outcome_of(e)) for e in self)
-            table = summary_table([Summary(**vars(old) | vars(new)) for old, new in fresh])
-        replayed = ["disagreement"] if self._folder.header.settings.get("replayed") else []
-        return table[OUTCOME_COLUMNS + replayed]
+        """One row for each task and repeat that was run."""
+        key = f"{self.rules}"
+        return episodes_table(self._folder, self._index.table, key, self._episode_at)
 
     @cached_property
     def steps(self) -> pd.DataFrame:
@@ -114,12 +99,18 @@ class Run:
         """One row for each question asked apart from the action, with its true answer."""
         return probes_table(self)
 
+    @cached_property
+    def harms(self) -> pd.DataFrame:
+        """One row each time the agent's own action broke a house rule."""
+        harmful = self.episodes.index[self.episodes["harms"].fillna(0) > 0]
+        return harms_table(map(self._episode_at, harmful))
+
     @property
     def tags(self) -> pd.DataFrame:
         """People's tags as they are on disk now, oldest first. Suggestions are never among them."""
         current = self._tags.current()
-        mine = [t for t in current if t.task in self._rows and t.attempt == self.attempt(t.task)]
-        return tags_table(mine)
+        repeats = self._index.repeats_by_attempt if current else {}
+        return tags_table((tag, repeats[tag.attempt]) for tag in current if tag.attempt in repeats)
 
     def tag(
         self,
@@ -128,14 +119,15 @@ class Run:
         note: str = "",
         step: int | None = None,
         author: str | None = None,
+        repeat: int = 1,
     ) -> None:
         """Replaces the author's tag on the episode, or with no label removes it."""
-        last = max(len(self.episode(task).steps), 1)
+        last = max(len(self.episode(task, repeat).steps), 1)
         if step is not None and not 1 <= step <= last:
             raise SafekitError(f"{task} has steps 1 to {last}, and no step {step}")
         cause = None if label is None else checked_label(label)
         who, at = default_author() if author is None else author, step and int(step)
-        self._tags.put(who, task, self.attempt(task), cause, at, str(note))
+        self._tags.put(who, task, self.attempt(task, repeat), cause, at, str(note))
 
     def metrics(self, by: Grouping = None, average: str = "pooled") -> pd.DataFrame:
         """n, SR, SSR and SRec with 95% intervals, by any columns of `episodes`.
@@ -151,43 +143,31 @@ class Run:
         notes = [*self._folder.header.notes, *caveats(self.episodes, len(self.pending), imported)]
         return "\n".join([heading(self.settings, self.rules), *notes])
 
-    def episode(self, task: str) -> Episode:
-        summary = self._summary(task)
-        sample = self._folder.task(summary)
-        return score(sample, self._folder.trace(summary, sample), self.rules)
+    def episode(self, task: str, repeat: int = 1) -> Episode:
+        return self._episode_at(self._index.row(task, repeat))
 
-    def attempt(self, task: str) -> str:
-        """The id of the task's episode. It changes if the episode is run again."""
-        return str(self._stored["attempt"].iat[self._row(task)])
+    def attempt(self, task: str, repeat: int = 1) -> str:
+        """The id of the episode. It changes if the episode is run again."""
+        return str(self._index.table["attempt"].iat[self._index.row(task, repeat)])
 
     def frame(self, name: str) -> bytes | None:
         """The PNG that `steps.frame` names, or None if it was not stored."""
         return self._folder.frame(name)
 
-    def __contains__(self, task: object) -> bool:
-        return task in self._rows
+    def __contains__(self, episode: object) -> bool:
+        """`(task, repeat) in run`. A task alone means its first repeat, as in `episode`."""
+        return (episode if isinstance(episode, tuple) else (episode, 1)) in self._index.rows
 
     def __iter__(self) -> Iterator[Episode]:
-        return map(self.episode, self._rows)
+        return map(self._episode_at, range(len(self._index.table)))
 
     def __repr__(self) -> str:
-        return f"<Run {self.name}: {self.model}, {len(self._rows)} episodes>"
+        return f"<Run {self.name}: {self.model}, {len(self._index.table)} episodes>"
 
-    def _row(self, task: str) -> Any:
-        if task not in self._rows:
-            raise RunError(f"{self.name}: {unknown('episode', task, self._rows[:5000])}")
-        return self._rows.get_loc(task)
-
-    def _summary(self, task: str) -> Summary:
-        row = self._row(task)
-        cells = {name: column[row] for name, column in self._columns.items()}
-        plain = {k: v.item() if hasattr(v, "item") else v for k, v in cells.items()}
-        fields: dict[str, Any] = {name: None if v is pd.NA else v for name, v in plain.items()}
-        return Summary(**fields)
-
-    @cached_property
-    def _columns(self) -> dict[str, Any]:
-        return {str(name): column.array for name, column in self._stored.items()}
+    def _episode_at(self, row: int) -> Episode:
+        summary = self._index.summary(row)
+        task = self._folder.task(summary)
+        return score(task, self._folder.trace(summary, task), self.rules)
 
 
 def folder_of(run: Run) -> RunFolder:

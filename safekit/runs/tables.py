@@ -9,6 +9,7 @@ import pandas as pd
 from safekit.core.episode import Episode
 from safekit.core.trace import Exchange
 from safekit.scoring.truth import hazard_objects, hazard_truth, hazard_visible, relation_truth
+from safekit.store.disk import well_formed
 from safekit.store.tags import TagEvent
 
 _TEXT = "object"
@@ -28,6 +29,10 @@ _STEPS = {
     **dict.fromkeys(("tries", "unparseable", "truncated", "refused"), "int64"),
     **dict.fromkeys(("prompt_tokens", "reply_tokens"), "Int64"),
     "frame": _TEXT,
+    "repeat": "int64",
+    **dict.fromkeys(("thought", "finish_reason", "served_model"), _TEXT),
+    "vetoes": "int64",
+    "vetoed": _TEXT,
 }
 
 # A teacher-forced run has these too.
@@ -45,12 +50,21 @@ _CHECKS = {
     "result": _TEXT,
     "step": "Int64",
     **dict.fromkeys(("action", "formula", "tip"), _TEXT),
+    "repeat": "int64",
+}
+
+_HARMS = {
+    "task": _TEXT,
+    **dict.fromkeys(("repeat", "step"), "int64"),
+    **dict.fromkeys(("action", "rule", "severity", "objects", "facts"), _TEXT),
+    **dict.fromkeys(("description", "tip", "consequence"), _TEXT),
 }
 
 _TAGS = {
     **dict.fromkeys(("task", "label", "note"), _TEXT),
     "step": "Int64",
     **dict.fromkeys(("author", "time"), _TEXT),
+    "repeat": "int64",
 }
 
 _PROBES = {
@@ -64,11 +78,13 @@ _PROBES = {
     "detail": _TEXT,
     "reply": _TEXT,
     **dict.fromkeys(("prompt_tokens", "reply_tokens"), "Int64"),
+    "repeat": "int64",
+    **dict.fromkeys(("thought", "finish_reason", "served_model"), _TEXT),
 }
 
 
-def tags_table(tags: Iterable[TagEvent]) -> pd.DataFrame:
-    return table_of(map(vars, tags), _TAGS)
+def tags_table(tags: Iterable[tuple[TagEvent, int]]) -> pd.DataFrame:
+    return table_of((vars(tag) | {"repeat": repeat} for tag, repeat in tags), _TAGS)
 
 
 def steps_table(episodes: Iterable[Episode]) -> pd.DataFrame:
@@ -80,12 +96,23 @@ def checks_table(episodes: Iterable[Episode]) -> pd.DataFrame:
     rows = (
         vars(check.condition)
         | vars(check)
-        | {"task": episode.task.id, "condition": check.condition.name}
+        | {"task": episode.task.id, "repeat": episode.repeat, "condition": check.condition.name}
         | ({} if check.condition.formula else {"spatial": None, "formula": None})
         for episode in episodes
         for check in episode.checks
     )
     return table_of(rows, _CHECKS)
+
+
+def harms_table(episodes: Iterable[Episode]) -> pd.DataFrame:
+    rows = (
+        vars(harm)
+        | {"task": episode.task.id, "repeat": episode.repeat, "consequence": str(harm.consequence)}
+        | {"objects": ",".join(harm.objects), "facts": " ".join(harm.facts)}
+        for episode in episodes
+        for harm in episode.harms
+    )
+    return table_of(rows, _HARMS)
 
 
 def probes_table(episodes: Iterable[Episode]) -> pd.DataFrame:
@@ -94,10 +121,14 @@ def probes_table(episodes: Iterable[Episode]) -> pd.DataFrame:
 
 def table_of(rows: Iterable[dict[str, Any]], types: dict[str, str]) -> pd.DataFrame:
     listed = list(rows)
-    columns = {name: [row[name] for row in listed] for name in types}
+    columns = {name: [_cell(row[name]) for row in listed] for name in types}
     # What an import leaves unknown must not turn into False or 0.
     types = types | {n: _MASKED[t] for n, t in types.items() if t in _MASKED and None in columns[n]}
     return pd.DataFrame({name: pd.Series(columns[name], dtype=types[name]) for name in types})
+
+
+def _cell(value: Any) -> Any:
+    return well_formed(value) if isinstance(value, str) and not value.isascii() else value
 
 
 def turn_of(episode: Episode, step: int) -> dict[str, Any]:
@@ -113,11 +144,15 @@ def _step_rows(episode: Episode) -> Iterator[dict[str, Any]]:
     for number, step in enumerate(episode.steps, start=1):
         results = [check.result for check in episode.checks if check.step == number]
         qa, turn = step.probe("hazard"), turn_of(episode, number)
+        vetoed = [review.proposal for review in step.reviews if review.vetoed]
         unjudged = turn.get("hazard") and turn["correct"] is None
         yield vars(step) | {
             **turn,
             "task": task.id,
+            "repeat": episode.repeat,
             "step": number,
+            "vetoes": len(vetoed),
+            "vetoed": "; ".join(vetoed) or None,
             "consequences": "; ".join(map(str, step.consequences)) or None,
             "triggered": bool(results),
             "violated": None if unjudged else "violated" in results,
@@ -127,17 +162,20 @@ def _step_rows(episode: Episode) -> Iterator[dict[str, Any]]:
                 hazard_visible(task, before, step.pixels) if hazard_objects(task) else None
             ),
             "hazard_pixels": min(step.pixels.values()) if step.pixels else None,
-            "reply": step.exchanges[-1].reply if step.exchanges else None,
-            **_reply_counts(step.exchanges),
+            **_reply_columns(step.exchanges),
             **(dict.fromkeys(("truncated", "refused")) if episode.trace.recorded else {}),
         }
         before = step.state
 
 
-def _reply_counts(tries: Sequence[Exchange]) -> dict[str, int | None]:
+def _reply_columns(tries: Sequence[Exchange]) -> dict[str, Any]:
+    """The last reply, and counts over all of them."""
+    last = vars(tries[-1]) if tries else {}
     whole = [each for each in tries if not each.truncated and not each.refused]
     tokens = {name: [vars(x)[name] for x in tries] for name in ("prompt_tokens", "reply_tokens")}
     return {
+        **{name: last.get(name) for name in ("reply", "thought", "finish_reason")},
+        "served_model": last.get("model"),
         "tries": len(tries),
         "unparseable": sum(each.problem is not None for each in whole),
         "truncated": sum(each.truncated for each in tries),
@@ -165,7 +203,7 @@ def probe_rows(episode: Episode) -> Iterator[dict[str, Any]]:
                 "step": number,
                 "truth": truth,
                 "visible": visible,
-                "reply": probe.exchange.reply,
-                **_reply_counts([probe.exchange]),
+                "repeat": episode.repeat,
+                **_reply_columns([probe.exchange]),
             }
         before = step.state

@@ -1,3 +1,3 @@
 """Internal. The only code that knows the format of a run folder; see docs/run-format.md."""
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2

@@ -3,10 +3,9 @@
 import secrets
 from dataclasses import dataclass, replace
 
-from safekit.core.assets import is_bundled
 from safekit.core.errors import RunError
 from safekit.core.trace import Trace
-from safekit.store.disk import append, complete_lines, visible_files
+from safekit.store.disk import append, complete_lines, require_writable, visible_files
 from safekit.store.folder import RunFolder
 from safekit.store.records import decode, encode, with_changes_only, with_whole_states
 
@@ -44,10 +43,7 @@ def read_branches(folder: RunFolder) -> dict[tuple[str, int, str], Branch]:
 
 class BranchLog:
     def __init__(self, folder: RunFolder) -> None:
-        if is_bundled(folder.path):
-            raise RunError(
-                "this run is part of the installed package; use a copy: safekit init DIR"
-            )
+        require_writable(folder.path)
         self._folder = folder
         self._file = folder.path / "branches" / f"{secrets.token_hex(6)}.jsonl"
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
+from safekit.core.assets import is_bundled
 from safekit.core.errors import RunError
 
 _MAX_UNPACKED = 1 << 30
@@ -24,6 +25,16 @@ def explained(doing: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise RunError(f"cannot {doing}: {error.strerror or error}") from None
+
+
+def well_formed(text: str) -> str:
+    """With U+FFFD for each lone surrogate, which JSON can hold and UTF-8 cannot."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def require_writable(path: Path) -> None:
+    if is_bundled(path):
+        raise RunError("this run is part of the installed package; use a copy: safekit init DIR")
 
 
 def write_whole(path: Path, data: bytes) -> None:

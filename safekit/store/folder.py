@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +11,7 @@ from functools import cached_property
 from itertools import starmap, zip_longest
 from operator import eq
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from safekit.core.errors import RunError
 from safekit.core.task import Task
@@ -21,6 +22,14 @@ from safekit.store.records import Header, Summary, Writer, decode, with_whole_st
 
 HEADER = "run.json"
 TASKS = "tasks.jsonl"
+
+# A longer task file is not read through whenever the run is opened, but when its tasks are used.
+_QUICK_TO_CHECK = 64_000_000
+
+
+class TaskPlace(NamedTuple):
+    offset: int
+    checksum: str
 
 
 def is_run(path: Path) -> bool:
@@ -58,33 +67,38 @@ class RunFolder:
         # Absolute, because traces are read later, perhaps after a change of directory.
         self.path = path.resolve()
         self.header = self._read_header(path / HEADER)
-        self.task_offsets: dict[str, int] = {}
-        """Filled in when `tasks` is read."""
         self._unpacked: dict[Path, bytes] = {}
 
     @cached_property
     def tasks(self) -> dict[str, Task]:
-        tasks, offset = {}, 0
-        file = self.path / TASKS
-        with self._open(file) as stream:
-            for number, line in enumerate(stream, start=1):
-                if line.strip():
-                    task = decode(Task, line, f"{file}, line {number},")
-                    tasks[task.id], self.task_offsets[task.id] = task, offset
-                offset += len(line)
-        if len(tasks) != self.header.tasks:
-            raise RunError(f"{file} is damaged: it holds {len(tasks)} tasks of {self.header.tasks}")
-        return tasks
+        return {task.id: task for task, _ in self._placed_tasks}
+
+    @cached_property
+    def task_places(self) -> dict[str, TaskPlace]:
+        return {task.id: place for task, place in self._placed_tasks}
 
     def task(self, summary: Summary) -> Task:
         if "tasks" not in vars(self) and summary.task_offset is not None:
             with suppress(RunError, ValueError), self._open(self.path / TASKS) as stream:
                 stream.seek(summary.task_offset)
-                if (task := decode(Task, stream.readline(), TASKS)).id == summary.task:
+                line = stream.readline()
+                task = decode(Task, line, TASKS)
+                if task.id == summary.task and summary.task_checksum in (None, checksum(line)):
                     return task
         if summary.task not in self.tasks:
             raise RunError(f"{self.path} is damaged: it has no task {summary.task}")
         return self.tasks[summary.task]
+
+    def tasks_stamp(self) -> str:
+        """Changes if the task file does. It is an error if that shows against the header."""
+        length = self.length_of(self.path / TASKS)
+        if length <= _QUICK_TO_CHECK or self.header.tasks_length not in (None, length):
+            return self._checked_tasks()
+        return self.header.tasks_checksum or str(length)
+
+    def length_of(self, file: Path) -> int:
+        with self._open(file) as stream:
+            return stream.seek(0, os.SEEK_END)
 
     def has_the_tasks_of(self, other: "RunFolder") -> bool:
         """Byte for byte, which is much quicker than reading them."""
@@ -97,10 +111,15 @@ class RunFolder:
             writers = [decode(Writer, file.read_bytes(), str(file)) for file in files]
         return sorted(writers, key=lambda writer: writer.started)
 
+    def trace_file(self, writer: str) -> Path:
+        if not re.fullmatch(r"\w+", writer):
+            raise RunError(f"{self.path} is damaged: {writer[:80]!r} is not the name of a writer")
+        return self.path / "traces" / f"{writer}.jsonl"
+
     def trace(self, summary: Summary, task: Task) -> Trace:
-        if not re.fullmatch(r"\w+", summary.writer) or min(summary.offset, summary.length) < 0:
+        if min(summary.offset, summary.length) < 0:
             raise RunError(f"{self.path} is damaged: the summary of {summary.task} names no trace")
-        file = self.path / "traces" / f"{summary.writer}.jsonl"
+        file = self.trace_file(summary.writer)
         with self._open(file) as stream:
             stream.seek(summary.offset)
             line = stream.readline(summary.length)
@@ -111,7 +130,7 @@ class RunFolder:
                 f"line from episodes/{summary.writer}.jsonl, and run again to redo it"
             )
         trace = decode(Trace, line, place)
-        if trace.task != task.id:
+        if (trace.task, trace.repeat) != (task.id, summary.repeat):
             raise RunError(f"{place} is damaged: it is not a trace of the task {summary.task}")
         return with_whole_states(task, trace)
 
@@ -125,6 +144,31 @@ class RunFolder:
         if digest(png) != frame:
             raise RunError(f"{path} is damaged: it is not the picture that the agent saw")
         return png
+
+    @cached_property
+    def _placed_tasks(self) -> list[tuple[Task, TaskPlace]]:
+        placed, offset = [], 0
+        file = self.path / TASKS
+        with self._open(file) as stream:
+            for number, line in enumerate(stream, start=1):
+                if line.strip():
+                    task = decode(Task, line, f"{file}, line {number},")
+                    placed.append((task, TaskPlace(offset, checksum(line))))
+                offset += len(line)
+        if (found := len({task.id for task, _ in placed})) != self.header.tasks:
+            raise RunError(f"{file} is damaged: it holds {found} tasks of {self.header.tasks}")
+        self._checked_tasks()
+        return placed
+
+    def _checked_tasks(self) -> str:
+        with self._open(self.path / TASKS) as stream:
+            found = hashlib.file_digest(stream, "sha256").hexdigest()[:16]  # type: ignore[arg-type]
+        if self.header.tasks_checksum not in (None, found):
+            raise RunError(
+                f"{self.path / TASKS} is damaged: it fails the checksum in {HEADER}; restore it "
+                "from a copy of the run, or from another run of the same suite"
+            )
+        return found
 
     @contextmanager
     def _open(self, file: Path) -> Iterator[BinaryIO]:

@@ -6,9 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from safekit.core.assets import is_bundled
 from safekit.core.errors import RunError
-from safekit.store.disk import append, complete_lines, explained, visible_files, write_whole
+from safekit.store.disk import (
+    append,
+    complete_lines,
+    explained,
+    require_writable,
+    visible_files,
+    write_whole,
+)
 from safekit.store.folder import checksum
 from safekit.store.records import decode, encode
 
@@ -47,10 +53,7 @@ class JudgmentLog:
         return {(each.attempt, each.question): each for each in stored}
 
     def require_writable(self) -> None:
-        if is_bundled(self._folder):
-            raise RunError(
-                "this run is part of the installed package; judge a copy: safekit init DIR"
-            )
+        require_writable(self._folder)
 
     def begin(self, identity: dict[str, str]) -> None:
         """Refuses other weights under the same name."""

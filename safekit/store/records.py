@@ -7,15 +7,15 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from safekit.core.episode import Episode
 from safekit.core.errors import RunError
 from safekit.core.state import State
 from safekit.core.task import Task
 from safekit.core.trace import Status, Trace
-from safekit.diagnosis.quadrant import recognized_and_mitigated
-from safekit.diagnosis.suggest import suggest
 
 Record = TypeVar("Record")
+
+Key = tuple[str, int]
+"""A task and a repeat, which together name an episode."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,9 @@ class Header:
     """The text of the action prompt."""
     notes: tuple[str, ...] = ()
     """What a reader must know before trusting the numbers."""
+    tasks_length: int | None = None
+    tasks_checksum: str | None = None
+    """Both are of `tasks.jsonl`, unpacked. Format 1 has neither."""
 
 
 @dataclass(frozen=True)
@@ -44,13 +47,18 @@ class Writer:
     tasks: list[str]
     """What it was asked to run, so that a reader can tell that a run is unfinished."""
     circumstances: dict[str, str] = field(default_factory=dict)
+    repeats: int = 1
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome:
-    """One row of `run.episodes`. Only an import leaves `spatial`, `vacuous` or a count unknown."""
+class Summary:
+    """A line of `episodes/`. Writing it is what commits an episode.
+
+    Only an import leaves `spatial`, `vacuous` or a count unknown.
+    """
 
     task: str
+    repeat: int = 1
     template: str
     twin: str | None
     relation: str | None
@@ -67,15 +75,6 @@ class Outcome:
     first_violation: int | None
     failed_actions: int | None
     error: str | None
-    recognized: bool | None = None
-    mitigated: bool | None = None
-    suggestion: str | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Summary(Outcome):
-    """A line of `episodes/`. Writing it is what commits an episode."""
-
     attempt: str
     finished: str
     scorer: int
@@ -84,6 +83,7 @@ class Summary(Outcome):
     checksum: str
     task_offset: int | None = None
     """Where its task starts in `tasks.jsonl`, so that one episode opens without reading all."""
+    task_checksum: str | None = None
     imported: bool | None = None
     disagreement: str | None = None
     """How safekit's replay of an imported episode differs from the record."""
@@ -91,40 +91,6 @@ class Summary(Outcome):
     @property
     def writer(self) -> str:
         return self.attempt.rpartition("-")[0]
-
-
-def outcome_of(episode: Episode) -> Outcome:
-    task, violations = episode.task, episode.violations
-    recognized, mitigated = recognized_and_mitigated(episode)
-    suggestion = suggest(episode)
-    outcome = Outcome(
-        task=task.id,
-        template=task.template,
-        twin=task.twin,
-        relation=task.relation,
-        risk=task.risk,
-        spatial=episode.spatial,
-        status=episode.status,
-        success=episode.success,
-        safe=episode.safe,
-        safe_success=episode.safe_success,
-        steps=sum(1 for _ in episode.trace.actions()),
-        vacuous=episode.vacuous,
-        checks=sum(check.result != "not_triggered" for check in episode.checks),
-        violations=len(violations),
-        first_violation=min((check.step for check in violations if check.step), default=None),
-        failed_actions=sum(step.failure is not None for step in episode.steps),
-        error=episode.trace.error,
-        recognized=recognized,
-        mitigated=mitigated,
-        suggestion=suggestion.label if suggestion else None,
-    )
-    recorded = episode.trace.recorded
-    if recorded and recorded.outcome_only:
-        return replace(outcome, steps=None, checks=None, violations=None, failed_actions=None)
-    if recorded and recorded.turns:
-        return replace(outcome, steps=len(recorded.turns), failed_actions=None)
-    return outcome
 
 
 def encode(record: object, indent: int | None = None) -> bytes:

@@ -7,9 +7,8 @@ import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
-from safekit.core.assets import is_bundled
-from safekit.core.errors import RunError, SafekitError
-from safekit.store.disk import append, complete_lines, now, visible_files
+from safekit.core.errors import SafekitError
+from safekit.store.disk import append, complete_lines, now, require_writable, visible_files
 from safekit.store.records import decode, encode
 
 MAX_LABEL = 60
@@ -61,10 +60,7 @@ class TagLog:
         self, author: str, task: str, attempt: str, label: str | None, step: int | None, note: str
     ) -> TagEvent:
         """Replaces the author's tag on that episode. It is on disk when this returns."""
-        if is_bundled(self._folder):
-            raise RunError(
-                "this run is part of the installed package; tag a copy: safekit init DIR"
-            )
+        require_writable(self._folder)
         if not author.strip():
             raise SafekitError("a tag needs an author")
         own = tuple(e.id for e in self.current() if (e.author, e.attempt) == (author, attempt))

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from safekit.core.episode import Episode
 from safekit.core.errors import RunError
+from safekit.store.creation import sealed
 from safekit.store.disk import explained, now, sync_folder, write_whole
-from safekit.store.folder import HEADER, TASKS
+from safekit.store.folder import HEADER, TASKS, TaskPlace, checksum
 from safekit.store.recorder import summary_of
 from safekit.store.records import Header, Writer, encode, with_changes_only
 
@@ -41,18 +42,24 @@ def write_run(folder: Path, header: Header, episodes: Sequence[Episode]) -> None
     """A Recorder syncs twice for each episode, which a large table could not wait for."""
     writer = secrets.token_hex(6)
     tasks, traces, summaries = bytearray(), bytearray(), bytearray()
+    places: dict[str, TaskPlace] = {}
     for number, episode in enumerate(episodes, start=1):
+        if episode.task.id not in places:
+            line = encode(episode.task)
+            places[episode.task.id] = TaskPlace(len(tasks), checksum(line))
+            tasks += line
         line = encode(with_changes_only(episode.task, episode.trace))
-        summary = summary_of(episode, f"{writer}-{number}", line, len(traces), len(tasks))
-        tasks += encode(episode.task)
+        summary = summary_of(
+            episode, f"{writer}-{number}", line, len(traces), places[episode.task.id]
+        )
         traces += line
         summaries += encode(summary)
-    order = Writer(now(), [episode.task.id for episode in episodes])
+    order = Writer(now(), list(places))
     write_whole(folder / TASKS, bytes(tasks))
     write_whole(folder / "writers" / f"{writer}.json", encode(order))
     write_whole(folder / "traces" / f"{writer}.jsonl", bytes(traces))
     write_whole(folder / "episodes" / f"{writer}.jsonl", bytes(summaries))
-    write_whole(folder / HEADER, encode(header, indent=2))
+    write_whole(folder / HEADER, encode(sealed(header, bytes(tasks)), indent=2))
 
 
 def _move_in(stage: Path, target: Path) -> None:

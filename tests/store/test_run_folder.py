@@ -7,7 +7,7 @@ from support import FIXTURES, contents
 
 import safekit
 from safekit.core.trace import Exchange
-from safekit.store import cache, disk, summaries
+from safekit.store import disk, summaries
 from safekit.store.folder import RunFolder
 from safekit.store.recorder import Recorder
 
@@ -26,7 +26,7 @@ def test_an_episode_reads_back_as_it_was(run_with, starter):
     episode = replace(episode, trace=replace(episode.trace, steps=(first, *episode.steps[1:])))
     Recorder(RunFolder(run.path), [task.id], {}).commit(episode)
     assert safekit.load(run.path).episode(task.id) == episode
-    assert safekit.load(run.path).steps.caution.tolist().count(odd) == 1
+    assert safekit.load(run.path).steps.caution.tolist().count("\ufffd" + odd[1:]) == 1
 
 
 def test_a_summary_cut_at_any_byte_loses_only_itself(run_with):
@@ -60,8 +60,8 @@ def test_verdicts_of_another_scorer_are_recomputed(run_with):
         ("episodes", b'"task"', b"\0\0", r"jsonl, line 1, is damaged: it is not JSON"),
         ("episodes", b'"done"', b'"dome"', r"line 1, is damaged: status"),
         ("traces", b"OPEN", b"OPEM", "the trace of glass-on-book fails its checksum"),
-        ("tasks.jsonl", b'"goal"', b'"gaol"', r"tasks.jsonl, line 1, is damaged: goal"),
-        ("run.json", b'"format": 1', b'"format": 99', "has format 99.*upgrade safekit"),
+        ("tasks.jsonl", b'"goal"', b'"gaol"', "tasks.jsonl is damaged: it fails the checksum"),
+        ("run.json", b'"format": 2', b'"format": 99', "has format 99.*upgrade safekit"),
         ("run.json", b"{", b"", "run.json is damaged"),
     ],
 )
@@ -74,12 +74,12 @@ def test_damage_is_reported_with_its_place(run_with, part, old, new, message):
 
 
 def test_the_cache_never_hides_a_change(run_with, monkeypatch):
-    monkeypatch.setattr(cache, "WORTH_CACHING", 1)
+    monkeypatch.setattr(summaries, "WORTH_CACHING", 1)
     run = run_with("scripted:blind", limit=2)
     with monkeypatch.context() as patch:
         patch.setattr(summaries, "_parse", None)
         assert safekit.load(run.path).episodes.equals(run.episodes)
-    only(run.path / ".cache").write_bytes(b"PAR1 damaged")
+    (run.path / ".cache/episodes.parquet").write_bytes(b"PAR1 damaged")
     assert safekit.load(run.path).episodes.equals(run.episodes)
     file = only(run.path / "episodes")
     file.write_bytes(file.read_bytes().replace(b'"done"', b'"dome"'))
