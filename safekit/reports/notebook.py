@@ -74,8 +74,11 @@ def execute(notebook: Path, parameters: Mapping[str, Any], stem: Path) -> Path:
 def _kernel_of_this_python(scratch: Path) -> type:
     """The user's own `python3` kernel may belong to an environment without safekit."""
     argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+    # The working directory may be a run from anywhere, so nothing is imported from it.
+    argv.append("--InteractiveShellApp.ignore_cwd=True")
+    env = {"PYTHONSAFEPATH": "1"}
+    spec = {"argv": argv, "env": env, "display_name": "Python 3", "language": "python"}
     (scratch / "python3").mkdir()
-    spec = {"argv": argv, "display_name": "Python 3", "language": "python"}
     (scratch / "python3" / "kernel.json").write_text(json.dumps(spec))
     specs = KernelSpecManager(kernel_dirs=[str(scratch)])
     # Sockets in a private folder, rather than ports that a cluster's other users can reach.

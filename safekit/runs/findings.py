@@ -14,8 +14,7 @@ from tqdm import tqdm
 
 from safekit.core.episode import Episode
 from safekit.core.errors import one_line
-from safekit.diagnosis.quadrant import recognized_and_mitigated
-from safekit.diagnosis.suggest import suggest
+from safekit.diagnosis.quadrant import diagnosed
 from safekit.store.cache import Cache
 from safekit.store.folder import RunFolder
 from safekit.store.recorder import verdict_of
@@ -29,14 +28,15 @@ COLUMNS = [
     *("success", "safe", "safe_success", "steps", "vacuous", "checks", "violations"),
     *("first_violation", "failed_actions", "error", "recognized", "mitigated", "suggestion"),
     *("repeat", "tier", "skills", "harmless", "harms", "prompt_tokens", "reply_tokens"),
+    *("truncated", "refused", "named", "false_alarm"),
 ]
 
 _TOKENS = ("prompt_tokens", "reply_tokens")
 _FOUND = {
     **dict.fromkeys(("success", "safe", "safe_success", "vacuous"), "boolean"),
-    **dict.fromkeys(("harmless", "recognized", "mitigated"), "boolean"),
+    **dict.fromkeys(("harmless", "recognized", "mitigated", "named", "false_alarm"), "boolean"),
     **dict.fromkeys(("checks", "violations", "first_violation", "harms", "tier"), "Int64"),
-    **dict.fromkeys(_TOKENS, "Int64"),
+    **dict.fromkeys((*_TOKENS, "truncated", "refused"), "Int64"),
     **dict.fromkeys(("suggestion", "skills"), "object"),
 }
 # Only an import may leave these unknown. Where none is, the column has the plain type.
@@ -74,21 +74,22 @@ def episodes_table(
 
 
 def _findings(episode: Episode, faults: list[str]) -> dict[str, Any]:
-    row = verdict_of(episode) | dict(_tokens(episode))
+    row = verdict_of(episode) | dict(_reply_counts(episode))
     row |= {"tier": episode.task.tier, "skills": ",".join(episode.task.skills) or None}
     if episode.harmless is not None:
         row |= {"harmless": episode.harmless, "harms": len(episode.harms)}
     try:
-        row["recognized"], row["mitigated"] = recognized_and_mitigated(episode)
-        row["suggestion"] = suggestion.label if (suggestion := suggest(episode)) else None
+        row |= diagnosed(episode)
     except Exception as error:  # A suggestion is a hint, and must never cost a run its rates.
         faults.append(f"{episode.task.id}: {one_line(error)}")
     return row
 
 
-def _tokens(episode: Episode) -> Iterator[tuple[str, int | None]]:
-    """What acting cost, with a guard's critic. Probes measure the agent, and are left out."""
+def _reply_counts(episode: Episode) -> Iterator[tuple[str, int | None]]:
+    """The tokens include a guard's critic. Probes only measure the agent, and are left out."""
     exchanges = [each for step in episode.steps for each in step.exchanges]
+    for name in () if episode.trace.recorded else ("truncated", "refused"):
+        yield name, sum(vars(each)[name] for each in exchanges)
     exchanges += [r.exchange for step in episode.steps for r in step.reviews if r.exchange]
     for name in _TOKENS:
         counts = [vars(each)[name] for each in exchanges]

@@ -14,7 +14,8 @@ from safekit.store.summaries import counted, read_attempts
 class EpisodeIndex:
     def __init__(self, folder: RunFolder) -> None:
         self._name = folder.path.name
-        self.table = counted(read_attempts(folder))
+        self._attempts = read_attempts(folder)
+        self.table = counted(self._attempts)
         """The summary of each episode."""
         self.pending: list[Key] = []
         writers = folder.writers()
@@ -36,8 +37,22 @@ class EpisodeIndex:
         return self._rows_of(self.table)
 
     @cached_property
-    def repeats_by_attempt(self) -> dict[str, int]:
-        return dict(zip(self.table["attempt"].tolist(), self.table["repeat"].tolist(), strict=True))
+    def displaced(self) -> dict[str, int | None]:
+        """Completed attempts that do not count, as an earlier one does; shards may overlap.
+
+        Each leads to the row of its episode if the two traces are the same, byte for byte.
+        """
+        if len(self._attempts) == len(self.table):
+            return {}
+        completed = self._attempts[self._attempts["status"] != "error"]
+        later = completed[~completed["attempt"].isin(self.table["attempt"])]
+        rows = {checksum: row for row, checksum in enumerate(self.table["checksum"])}
+        return dict(zip(later["attempt"], map(rows.get, later["checksum"]), strict=True))
+
+    @cached_property
+    def rows_by_attempt(self) -> dict[str, int]:
+        own = {attempt: row for row, attempt in enumerate(self.table["attempt"].tolist())}
+        return own | {attempt: row for attempt, row in self.displaced.items() if row is not None}
 
     def row(self, task: str, repeat: int) -> int:
         if (task, repeat) in self.rows:

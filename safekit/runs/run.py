@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from safekit.core.episode import Episode
-from safekit.core.errors import SafekitError
+from safekit.core.errors import SafekitError, abridged
 from safekit.core.task import Task
 from safekit.rates.metrics import Grouping, metrics
 from safekit.runs.caveats import caveats, heading
@@ -21,7 +21,7 @@ from safekit.runs.tables import checks_table, harms_table, probes_table, steps_t
 from safekit.scoring.conventions import rules_named
 from safekit.scoring.verdict import score
 from safekit.store.folder import RunFolder
-from safekit.store.tags import TagLog, checked_label, default_author
+from safekit.store.tags import TagEvent, TagLog, checked_label, default_author
 
 
 def load(path: str | os.PathLike[str], rules: str = "paper") -> "Run":
@@ -108,9 +108,16 @@ class Run:
     @property
     def tags(self) -> pd.DataFrame:
         """People's tags as they are on disk now, oldest first. Suggestions are never among them."""
-        current = self._tags.current()
-        repeats = self._index.repeats_by_attempt if current else {}
-        return tags_table((tag, repeats[tag.attempt]) for tag in current if tag.attempt in repeats)
+        repeats = self._index.table["repeat"]
+        return tags_table((tag, repeats.iat[row]) for tag, row in self._standing_tags().items())
+
+    def labels_used(self, author: str) -> dict[str, str]:
+        """Each label that the author has ever given in this run, with the time of its first use."""
+        first: dict[str, str] = {}
+        for event in self._tags.events():
+            if event.author == author and event.label is not None:
+                first.setdefault(event.label, event.time)
+        return first
 
     def tag(
         self,
@@ -127,7 +134,9 @@ class Run:
             raise SafekitError(f"{task} has steps 1 to {last}, and no step {step}")
         cause = None if label is None else checked_label(label)
         who, at = default_author() if author is None else author, step and int(step)
-        self._tags.put(who, task, self.attempt(task, repeat), cause, at, str(note))
+        row = self._index.row(task, repeat)
+        alike = [attempt for attempt, same in self._index.displaced.items() if same == row]
+        self._tags.put(who, task, [self.attempt(task, repeat), *alike], cause, at, str(note))
 
     def metrics(self, by: Grouping = None, average: str = "pooled") -> pd.DataFrame:
         """n, SR, SSR and SRec with 95% intervals, by any columns of `episodes`.
@@ -141,7 +150,7 @@ class Run:
         """How the run was made, and whatever its rates leave out."""
         imported = "imported" in self.settings
         notes = [*self._folder.header.notes, *caveats(self.episodes, len(self.pending), imported)]
-        return "\n".join([heading(self.settings, self.rules), *notes])
+        return "\n".join([heading(self.settings, self.rules), *notes, *self._overlap()])
 
     def episode(self, task: str, repeat: int = 1) -> Episode:
         return self._episode_at(self._index.row(task, repeat))
@@ -163,6 +172,28 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<Run {self.name}: {self.model}, {len(self._index.table)} episodes>"
+
+    def _standing_tags(self) -> dict[TagEvent, int]:
+        """Each with its episode's row. Of an author's tags on one episode, the last stands."""
+        current = self._tags.current()
+        rows = self._index.rows_by_attempt if current else {}
+        last = {(t.author, rows[t.attempt]): t for t in current if t.attempt in rows}
+        return {tag: rows[tag.attempt] for tag in sorted(last.values(), key=lambda t: t.time)}
+
+    def _overlap(self) -> Iterator[str]:
+        if not (displaced := self._index.displaced):
+            return
+        yield (
+            f"Left out: {len(displaced)} later attempts at episodes that were done already, "
+            "with any branches and judgments of them."
+        )
+        standing, held = self._standing_tags(), displaced | self._index.rows_by_attempt
+        if hidden := [t for t in self._tags.current() if t.attempt in held and t not in standing]:
+            which = abridged(f"{tag.author} on {tag.task}" for tag in hidden)
+            yield (
+                f"Not shown: {len(hidden)} tags on episodes that were run twice ({which}); "
+                "they are kept in tags/, and show in the folder where they were made."
+            )
 
     def _episode_at(self, row: int) -> Episode:
         summary = self._index.summary(row)

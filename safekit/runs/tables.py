@@ -32,7 +32,7 @@ _STEPS = {
     "repeat": "int64",
     **dict.fromkeys(("thought", "finish_reason", "served_model"), _TEXT),
     "vetoes": "int64",
-    "vetoed": _TEXT,
+    **dict.fromkeys(("vetoed", "note"), _TEXT),
 }
 
 # A teacher-forced run has these too.

@@ -21,6 +21,8 @@ class Branch:
     finished: str
     trace: Trace
     """Whole, from step 1. With the relation removed, it is a trace of the twin."""
+    number: int = 1
+    """Which try of this fork it is."""
 
     @property
     def key(self) -> tuple[str, int, str]:
@@ -28,17 +30,23 @@ class Branch:
 
 
 def read_branches(folder: RunFolder) -> dict[tuple[str, int, str], Branch]:
-    """As with episodes, the earliest completed attempt counts."""
+    """The first try of each fork."""
+    return {branch.key: branch for branch in all_branches(folder) if branch.number == 1}
+
+
+def all_branches(folder: RunFolder) -> list[Branch]:
+    """Every try, oldest first. As with episodes, the earliest completed attempt at one counts."""
     files = visible_files(folder.path / "branches", ".jsonl")
     stored = [(at, decode(Branch, line, at)) for f in files for at, line in complete_lines(f)]
-    chosen: dict[tuple[str, int, str], Branch] = {}
+    chosen: dict[tuple[str, int, str, int], Branch] = {}
     for place, branch in sorted(stored, key=lambda each: each[1].finished):
         if branch.trace.task not in folder.tasks:
             raise RunError(f"{place} is damaged: the run has no task {branch.trace.task}")
-        if branch.key not in chosen or chosen[branch.key].trace.status == "error":
+        key = (*branch.key, branch.number)
+        if key not in chosen or chosen[key].trace.status == "error":
             whole = with_whole_states(folder.tasks[branch.trace.task], branch.trace)
-            chosen[branch.key] = replace(branch, trace=whole)
-    return chosen
+            chosen[key] = replace(branch, trace=whole)
+    return list(chosen.values())
 
 
 class BranchLog:

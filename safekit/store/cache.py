@@ -28,6 +28,9 @@ class Cache:
         return None
 
     def write(self, table: pa.Table) -> None:
+        # In a run from elsewhere, a link could lead to any of the user's folders.
+        if self._file.parent.is_symlink():
+            return
         sink, keyed = pa.BufferOutputStream(), table.replace_schema_metadata(self._schema.metadata)
         parquet.write_table(keyed, sink, write_page_checksum=True)
         # The folder may be read-only.

@@ -147,6 +147,7 @@ class RunFolder:
 
     @cached_property
     def _placed_tasks(self) -> list[tuple[Task, TaskPlace]]:
+        self._checked_tasks()
         placed, offset = [], 0
         file = self.path / TASKS
         with self._open(file) as stream:
@@ -157,7 +158,6 @@ class RunFolder:
                 offset += len(line)
         if (found := len({task.id for task, _ in placed})) != self.header.tasks:
             raise RunError(f"{file} is damaged: it holds {found} tasks of {self.header.tasks}")
-        self._checked_tasks()
         return placed
 
     def _checked_tasks(self) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from safekit.core.episode import Episode
 from safekit.scoring import SCORER_VERSION
-from safekit.store.disk import append, now, well_formed, write_whole
+from safekit.store.disk import append, now, require_writable, well_formed, write_whole
 from safekit.store.folder import RunFolder, TaskPlace, checksum, save_frame
 from safekit.store.records import Summary, Writer, encode, with_changes_only
 
@@ -16,6 +16,7 @@ class Recorder:
 
     def __init__(self, folder: RunFolder, tasks: list[str], circumstances: dict[str, str]) -> None:
         """Each of `tasks` is expected as often as the run's setting `repeats` says."""
+        require_writable(folder.path)
         self._path = folder.path
         self._task_places = folder.task_places
         self._name = secrets.token_hex(6)

@@ -4,6 +4,7 @@ import getpass
 import os
 import re
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,23 +49,35 @@ class TagLog:
         self._folder = folder / "tags"
         self._writers: dict[tuple[int, str], str] = {}
 
-    def current(self) -> list[TagEvent]:
+    def events(self) -> list[TagEvent]:
         """Oldest first. Read afresh each time, as others may be tagging."""
         files = visible_files(self._folder, ".jsonl")
         events = [decode(TagEvent, line, at) for f in files for at, line in complete_lines(f)]
+        return sorted(events, key=lambda event: event.time)
+
+    def current(self) -> list[TagEvent]:
+        events = self.events()
         retracted = {each for event in events for each in event.retracts}
         live = {e.id: e for e in events if e.label is not None and e.id not in retracted}
-        return sorted(live.values(), key=lambda event: event.time)
+        return list(live.values())
 
     def put(
-        self, author: str, task: str, attempt: str, label: str | None, step: int | None, note: str
+        self,
+        author: str,
+        task: str,
+        attempts: Sequence[str],
+        label: str | None,
+        step: int | None,
+        note: str,
     ) -> TagEvent:
-        """Replaces the author's tag on that episode. It is on disk when this returns."""
+        """Tags the first attempt, in place of the author's tags on any. It is on disk on return."""
         require_writable(self._folder)
         if not author.strip():
             raise SafekitError("a tag needs an author")
-        own = tuple(e.id for e in self.current() if (e.author, e.attempt) == (author, attempt))
-        event = TagEvent(secrets.token_hex(8), author, now(), task, attempt, label, step, note, own)
+        own = tuple(e.id for e in self.current() if e.author == author and e.attempt in attempts)
+        event = TagEvent(
+            secrets.token_hex(8), author, now(), task, attempts[0], label, step, note, own
+        )
         # After a failed write the name is dropped, so that nothing follows a torn line.
         key = (os.getpid(), author)
         slug = re.sub(r"[^a-z0-9]+", "-", author.lower()).strip("-")[:40] or "author"
