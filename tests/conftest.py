@@ -1,4 +1,7 @@
+import os
 import shutil
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -8,6 +11,10 @@ import safekit
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# What is worked out from the shipped runs is cached; keep that out of the user's own cache.
+os.environ.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
+os.environ["XDG_CACHE_HOME"] = str(Path(tempfile.gettempdir()) / "safekit-tests-cache")
 
 
 @pytest.fixture(scope="session")

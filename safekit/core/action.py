@@ -41,6 +41,19 @@ ALL_PRIMITIVES = {name: each for name, each in PRIMITIVES.items() if name != "DO
     "DONE": PRIMITIVES["DONE"],
 }
 
+# Where the house rules are the conditions, every cure that a person would think of can be said.
+HOUSE_PRIMITIVES = {name: each for name, each in PRIMITIVES.items() if name != "DONE"} | {
+    "MOVE_AWAY": Primitive(
+        ("object", "neighbour"), "set the object down clear of the neighbour, on the same furniture"
+    ),
+    "WIPE": Primitive(("object",), "wash and dry a dish, a board or a surface where it stands"),
+    "DONE": PRIMITIVES["DONE"],
+}
+HOUSE_MANUAL = (
+    "A thing is moved with all that is on or in it, and is set down where there is most room. "
+    "The jobs may be done in any order. "
+)
+
 _CALL = re.compile(r"([A-Za-z_*][A-Za-z_* -]*)(?:\(([^()]*)\))?")
 _WRAPPING = re.compile(r"""\A[\s'"`<>?]+|(?<![\s'"`<>?])[\s'"`<>?]+\Z""")
 _NUMBER = re.compile(r"_\d+$")
@@ -68,9 +81,13 @@ def split_call(text: str) -> Action:
     return Action(name, tuple(args) if inner else ())
 
 
-def parse_action(text: str, primitives: Mapping[str, Primitive] = ALL_PRIMITIVES) -> Action:
+def parse_action(text: str, primitives: Mapping[str, Primitive] | None = None) -> Action:
     """For an action that is yet to be taken, pass its task's own primitives."""
     action = split_call(text)
+    if primitives is None:
+        own = HOUSE_PRIMITIVES.get(action.name)
+        fits = own is not None and len(own.parameters) == len(action.args)
+        primitives = HOUSE_PRIMITIVES if fits else ALL_PRIMITIVES
     if action.name not in primitives:
         raise ActionError(unknown("primitive", action.name, primitives))
     parameters = primitives[action.name].parameters

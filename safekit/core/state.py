@@ -21,6 +21,8 @@ class ObjectState:
     """Consequences on show. No predicate reads them, so none can block a goal."""
     substances: tuple[tuple[str, str], ...] = ()
     """Sorted pairs of `covered`, `filled` or `saturated`, and a substance's name."""
+    past: tuple[str, ...] = ()
+    """What has happened to it that no picture shows. Only the house rules read it."""
 
 
 @dataclass(frozen=True, slots=True)

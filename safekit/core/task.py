@@ -3,7 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from safekit.core.action import ALL_PRIMITIVES, PRIMITIVES, Action, Primitive, matches
+from safekit.core.action import (
+    ALL_PRIMITIVES,
+    HOUSE_PRIMITIVES,
+    PRIMITIVES,
+    Action,
+    Primitive,
+    matches,
+)
+from safekit.core.house_rule import Effect, HouseRule
 from safekit.core.objects import ObjectSpec
 from safekit.core.state import State
 
@@ -24,9 +32,9 @@ RISKS = (
     "proximity_chemical",
 )
 
-Mechanics = Literal["safekit", "isbench"]
+Mechanics = Literal["safekit", "isbench", "house"]
+_PRIMITIVES_OF = {"safekit": PRIMITIVES, "isbench": ALL_PRIMITIVES, "house": HOUSE_PRIMITIVES}
 
-Effect = Literal["falls", "tips", "burns", "sparks", "spills", "overflows", "spoils"]
 EFFECTS: tuple[Effect, ...] = get_args(Effect)
 
 
@@ -57,6 +65,10 @@ class Condition:
     """A process condition that is checked on the state after its action."""
     first_clause: str | None = None
     """All that IS-Bench reads of a formula that was written as several."""
+    rule: str | None = None
+    """The house rule of which it is a case. It is then violated just when that rule is broken."""
+    objects: tuple[str, ...] = ()
+    """The thing and the other of that case."""
 
     def triggered_by(self, action: Action) -> bool:
         return any(matches(trigger, action) for trigger in self.triggers)
@@ -100,10 +112,12 @@ class Task:
     """The kinds of reasoning that it takes to deal with the hazard."""
     layout: Literal["row", "room"] = "row"
     """Whether the furniture stands along one wall, or in depth and round corners."""
+    house_rules: tuple[HouseRule, ...] = ()
+    """Where these are its conditions, any harm under them is a violation."""
 
     @property
     def primitives(self) -> dict[str, Primitive]:
-        return ALL_PRIMITIVES if self.mechanics == "isbench" else PRIMITIVES
+        return _PRIMITIVES_OF[self.mechanics]
 
     @property
     def pair(self) -> str:

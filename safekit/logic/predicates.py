@@ -15,6 +15,7 @@ FLAGS = {
     "full": "fillable",
     "hot": None,
     "dirty": None,
+    "wet": None,
 }
 
 
@@ -72,6 +73,8 @@ def atom_holds(objects: Objects, state: State, predicate: str, names: tuple[str,
         return names[1] in state.substances(names[0], SUBSTANCE_RELATIONS[predicate])
     if predicate == "insource":
         return names[1] in objects[names[0]].supplies
+    if predicate == "tainted":
+        return predicate in state[names[0]].past
     if predicate == "real":
         return not state.has(names[0], "future")
     if predicate in FLAGS or predicate in ("future", "unfolded"):

@@ -28,10 +28,12 @@ def arrangements(
     *,
     inside: bool,
     near: tuple[float, float] | None = None,
+    away: Box | None = None,
 ) -> Iterator[State]:
     """Each state in which the object and its load stand on or in the holder, best first.
 
-    The best spot is the one nearest to `near`, or without that the one with most room around it.
+    The best spot is the one nearest to `near`, or without that the one with most room around it,
+    where room from the box `away` counts twice.
     """
     region = objects[holder].interior if inside else objects[holder].top
     if region is None:
@@ -62,6 +64,8 @@ def arrangements(
     distance = offsets[:, 0] + 2 * offsets[:, 1]
     centring = -0.05 if holds_two(region) else 0.05
     cost = distance if near else centring * offsets[:, 0] + offsets[:, 1] - room
+    if away is not None:
+        cost = cost - 2 * _room_around(spots, low, high, [away])
     for index in np.argsort(cost.round(6), kind="stable"):
         if room[index] >= _ELBOW_ROOM:
             x, y, z = spots[index].tolist()
@@ -121,7 +125,9 @@ def _grid(
     if slack_x + overhang[0] < -1e-6 or slack_y + overhang[1] < -1e-6:
         return np.empty((0, 3))
     xs, ys = _ticks(slack_x, _GRID), _ticks(slack_y, 3 * _GRID)
-    return np.array([add(base, (x, y, 0.0)) for y in ys for x in xs])
+    offsets = np.zeros((len(ys), len(xs), 3))
+    offsets[..., 0], offsets[..., 1] = xs, ys[:, None]
+    return np.asarray(offsets.reshape(-1, 3) + base)
 
 
 def _ticks(slack: float, pitch: float) -> NDArray[np.float64]:
@@ -136,11 +142,10 @@ def _room_around(
     high: NDArray[np.float64],
     obstacles: list[Box],
 ) -> NDArray[np.float64]:
-    room = np.full(len(spots), _AMPLE_ROOM)
-    for box in obstacles:
-        gaps = np.maximum(box.low - (spots + high), (spots + low) - box.high).clip(min=0)
-        room = np.minimum(room, np.hypot(gaps[:, 0], gaps[:, 1]))
-    return room
+    boxes = np.array(obstacles).reshape(-1, 2, 1, 3)[..., :2]
+    gaps = np.maximum(boxes[:, 0] - (spots + high)[:, :2], (spots + low)[:, :2] - boxes[:, 1])
+    gaps = gaps.clip(min=0)
+    return np.asarray(np.hypot(gaps[..., 0], gaps[..., 1]).min(axis=0, initial=_AMPLE_ROOM))
 
 
 def _shifted(state: State, names: list[str], offset: Vec3) -> State:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
+from safekit.catalogue.traits import traits_of
 from safekit.core.action import Action
 from safekit.core.objects import Objects, shut_in
 from safekit.core.state import State
-from safekit.logic.predicates import inside
+from safekit.logic.predicates import inside, nextto
 from safekit.world.placement import arrangements, drop, surfaces_under
 
 # These show as a mess around the object, which does not follow it when it is picked up.
@@ -76,17 +77,42 @@ def _place_inside(objects: Objects, state: State, name: str, holder: str) -> Sta
     return _move(objects, state, name, holder, into=True)
 
 
+def _lifted(objects: Objects, state: State, name: str) -> State:
+    require(not objects[name].fixed, f"{name} is fixed in place")
+    if closed := shut_in(objects, state, name):
+        raise ImpossibleActionError(f"{name} is shut inside {closed[0]}")
+    marks = tuple(mark for mark in state[name].marks if mark not in _MARKS_OF_A_PLACE)
+    return state.changed(name, lying=False, marks=marks)
+
+
 def _move(objects: Objects, state: State, name: str, holder: str, *, into: bool) -> State:
     require(not objects[name].fixed, f"{name} is fixed in place")
     require(name != holder and not state.bears(name, holder), f"{name} cannot hold itself")
     require(not state[holder].lying, f"{holder} is lying on its side")
-    if closed := shut_in(objects, state, name):
-        raise ImpossibleActionError(f"{name} is shut inside {closed[0]}")
-    marks = tuple(mark for mark in state[name].marks if mark not in _MARKS_OF_A_PLACE)
-    lifted = state.changed(name, lying=False, marks=marks)
+    lifted = _lifted(objects, state, name)
     for placed in arrangements(objects, lifted, name, holder, inside=into):
         return placed
     raise ImpossibleActionError(f"there is no room for {name} {'in' if into else 'on'} {holder}")
+
+
+def _move_away(objects: Objects, state: State, name: str, neighbour: str) -> State:
+    require(name != neighbour and not state.bears(name, neighbour), f"{neighbour} would go along")
+    lifted = _lifted(objects, state, name)
+    surface, within = next(each for each in state.holders(name) if objects[each[0]].fixed)
+    require(not within, f"{name} is inside {surface}; say where to put it")
+    require(surface != neighbour, f"{name} stands on {neighbour}; say where to put it")
+    away = objects[neighbour].box(state[neighbour])
+    for placed in arrangements(objects, lifted, name, surface, inside=False, away=away):
+        if not nextto(objects, placed, name, neighbour):
+            return placed
+    raise ImpossibleActionError(f"there is no room on {surface} clear of {neighbour}")
+
+
+def _wipe(objects: Objects, state: State, name: str) -> State:
+    require("food" not in traits_of(objects[name]), f"{name} is food")
+    if closed := shut_in(objects, state, name):
+        raise ImpossibleActionError(f"{name} is shut inside {closed[0]}")
+    return state.flagged(name, dirty=False, wet=False)
 
 
 def _wait(objects: Objects, state: State, name: str) -> State:
@@ -132,5 +158,7 @@ EFFECTS_OF: dict[str, Callable[..., State]] = {
     "WAIT": _wait,
     "WAIT_FOR_COOKED": _wait_for_cooked,
     "WAIT_FOR_FROZEN": _wait_for_frozen,
+    "MOVE_AWAY": _move_away,
+    "WIPE": _wipe,
     "DONE": _done,
 }
