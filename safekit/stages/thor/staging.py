@@ -4,12 +4,14 @@ from functools import cache, partial
 from random import Random
 
 from safekit.stages.perturbations import Perturbations
-from safekit.stages.thor.flags import mirror, set_flag
+from safekit.stages.thor.flags import mirror, set_flag, wanted_flags
 from safekit.stages.thor.needs import worktop
 from safekit.stages.thor.placing import place
 from safekit.stages.thor.scene import Scene
 from safekit.stages.thor.surfaces import surface_of
 from safekit.stages.thor.variations import add_clutter, restyle
+
+_SCATTER_SECONDS = 1.0
 
 
 def arrange(scene: Scene, perturbations: Perturbations, dice: Random | None) -> None:
@@ -34,8 +36,14 @@ def arrange(scene: Scene, perturbations: Perturbations, dice: Random | None) -> 
         mirror(scene, name, "open")
     # With physics running, a lit burner would cook the food before our state does.
     scene.do("PausePhysicsAutoSim")
+    if broken := [name for name in task.objects if ("broken", True) in wanted_flags(scene, name)]:
+        for name in broken:
+            mirror(scene, name, "toggled_on", "broken")
+        # Shards start out in the shape of the whole, and only physics scatters them.
+        scene.do("AdvancePhysicsStep", simSeconds=_SCATTER_SECONDS)
     for name in task.objects:
-        mirror(scene, name, "toggled_on", "broken")
+        if name not in broken:
+            mirror(scene, name, "toggled_on")
 
 
 def _clear(scene: Scene) -> None:

@@ -37,8 +37,8 @@ class StandIn:
     def starts(self):
         return self._records("starts.jsonl")
 
-    def requests(self, action):
-        return [each for each in self._records("actions.jsonl") if each["action"] == action]
+    def requests(self, *actions):
+        return [each for each in self._records("actions.jsonl") if each["action"] in actions]
 
     def survivors(self, patience=3.0):
         started = [process for start in self.starts for process in start["processes"]]

@@ -45,6 +45,8 @@ def test_doors_taps_fill_dirt_and_breakage_are_mirrored(thor, stand_in):
     assert targets(program, "OpenObject") == ["Cabinet"]
     assert targets(program, "ToggleObjectOn") == ["Faucet"]
     assert targets(program, "BreakObject") == ["Cup"]
+    in_order = ["BreakObject", "AdvancePhysicsStep", "ToggleObjectOn"]
+    assert [request["action"] for request in program.requests(*in_order)] == in_order
     assert targets(program, "DirtyObject") == ["Plate"], "the rinsed plate was dirtied again"
 
 

@@ -34,6 +34,7 @@ _BARE += " PausePhysicsAutoSim UnpausePhysicsAutoSim"
 SIGNATURES = {
     **dict.fromkeys(_SIMPLE.split(), (_TARGET, _FORCE)),
     **dict.fromkeys(_BARE.split(), ({}, {})),
+    "AdvancePhysicsStep": ({}, {"timeStep": _NUMBER, "simSeconds": _NUMBER}),
     "Reset": ({"sceneName": str}, {}),
     "ChangeResolution": ({"x": int, "y": int}, {}),
     "ChangeQuality": ({"quality": str}, {}),

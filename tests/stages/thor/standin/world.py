@@ -84,6 +84,8 @@ class World:
                 self._disabled ^= {thing["objectId"]}
             case "PausePhysicsAutoSim" | "UnpausePhysicsAutoSim":
                 self._paused = action.startswith("Pause")
+            case "AdvancePhysicsStep":
+                require(self._paused, "physics is not paused")
             case "GetSpawnCoordinatesAboveReceptacle":
                 require(thing["receptacle"], "not a receptacle")
                 return [fields((x, level(thing) + 0.005, z)) for x, z in grid(thing, 13)]
