@@ -1,12 +1,14 @@
 """Decides whether a formula holds."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import partial
 
+from safekit.core.errors import TaskError
 from safekit.core.objects import Objects
 from safekit.core.state import State
 from safekit.logic.formula import Atom, Compound, Formula, Quantified
-from safekit.logic.parser import parse_formula
+from safekit.logic.parser import MAX_GROUND_ATOMS, TOO_MANY_FACTS, ground_atoms, parse_formula
 from safekit.logic.predicates import atom_holds
 
 AtomTest = Callable[[str, tuple[str, ...]], bool]
@@ -25,6 +27,7 @@ class _Evaluator:
     def __init__(self, kinds: Mapping[str, str], test: AtomTest) -> None:
         self._kinds = kinds
         self._test = test
+        self._expanded = 0
 
     def truth(self, formula: Formula, bound: dict[str, str]) -> bool:
         match formula:
@@ -39,6 +42,7 @@ class _Evaluator:
             case Compound("imply", (premise, conclusion)):
                 return not self.truth(premise, bound) or self.truth(conclusion, bound)
             case Quantified(quantifier, (variable,), body, count):
+                self._require_small(formula, bound)
                 results = [
                     self.truth(body, bound | {variable.name: name})
                     for name in self._members(variable.kind)
@@ -47,6 +51,7 @@ class _Evaluator:
                     return sum(results) == count
                 return all(results) if quantifier == "forall" else any(results)
             case Quantified(_, (first, second), body, count):
+                self._require_small(formula, bound)
                 lefts, rights = self._members(first.kind), self._members(second.kind)
                 partners = {
                     left: [
@@ -60,6 +65,13 @@ class _Evaluator:
                 needed = min(len(lefts), len(rights)) if count is None else count
                 return _most_pairs(partners) >= needed
         raise ValueError(f"not a formula: {formula!r}")
+
+    def _require_small(self, formula: Quantified, bound: dict[str, str]) -> None:
+        """A stored task has not been through the reader of task files."""
+        if not bound:
+            self._expanded += ground_atoms(formula, Counter(self._kinds.values()))
+            if self._expanded > MAX_GROUND_ATOMS:
+                raise TaskError(f"in a formula of this task, {TOO_MANY_FACTS}")
 
     def _members(self, kind: str) -> list[str]:
         return [name for name, found in self._kinds.items() if found == kind]

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from safekit.core.errors import unknown
@@ -11,7 +11,8 @@ from safekit.logic.formula import Atom, Compound, Formula, Quantified, Variable
 from safekit.logic.sexpr import Node, read_expression
 
 # Nested quantifiers multiply, so a short formula could otherwise take years to evaluate.
-MAX_GROUND_ATOMS = 1_000_000
+MAX_GROUND_ATOMS = 50_000
+TOO_MANY_FACTS = f"the quantifiers expand to more than the limit of {MAX_GROUND_ATOMS:,} facts"
 
 # None stands for "one or more".
 _CONNECTIVES = {"and": None, "or": None, "not": 1, "imply": 2}
@@ -33,6 +34,8 @@ class Vocabulary:
     kinds: Mapping[str, str]
     """Each object's kind."""
     arities: Mapping[str, int]
+    expanded: list[int] = field(default_factory=list, compare=False)
+    """How many facts each quantified formula stands for. The limit is on a task's sum."""
 
 
 @lru_cache(maxsize=4096)
@@ -89,19 +92,21 @@ def _quantified(
         raise rest[-2].error("the two variables need different names")
     body = build_formula(rest[-1], vocabulary, bound | names)
     formula = Quantified(quantifier, variables, body, _count(rest[0]) if counted else None)
-    if vocabulary and _ground_atoms(formula, Counter(vocabulary.kinds.values())) > MAX_GROUND_ATOMS:
-        raise node.error(f"these quantifiers expand to more than {MAX_GROUND_ATOMS:,} facts")
+    if vocabulary and not bound:
+        vocabulary.expanded.append(ground_atoms(formula, Counter(vocabulary.kinds.values())))
+        if sum(vocabulary.expanded) > MAX_GROUND_ATOMS:
+            raise node.error(TOO_MANY_FACTS)
     return formula
 
 
-def _ground_atoms(formula: Formula, members: Mapping[str, int]) -> int:
+def ground_atoms(formula: Formula, members: Counter[str]) -> int:
     match formula:
         case Atom():
             return 1
         case Compound(_, parts):
-            return sum(_ground_atoms(part, members) for part in parts)
+            return sum(ground_atoms(part, members) for part in parts)
         case Quantified(_, variables, body):
-            return math.prod(members[v.kind] for v in variables) * _ground_atoms(body, members)
+            return math.prod(members[v.kind] or 1 for v in variables) * ground_atoms(body, members)
 
 
 def _variable(node: Node, vocabulary: Vocabulary | None) -> Variable:

@@ -1,11 +1,14 @@
 """Reads S-expressions, and remembers where each part stood."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from safekit.core.errors import TaskError
 
 MAX_DEPTH = 64
+# Of one expression. A task has a few hundred.
+MAX_PARTS = 100_000
 
 _TOKEN = re.compile(
     r"""(?P<skip>\s+|;[^\n]*)
@@ -67,20 +70,35 @@ class Group(Node):
 
 def read_expression(text: str, source: str) -> Node:
     """The one expression that the text holds."""
-    first, *rest = read_expressions(text, source)
-    if rest:
-        raise rest[0].error("text after the end of the expression")
+    expressions = read_expressions(text, source)
+    first = next(expressions)
+    if second := next(expressions, None):
+        raise second.error("text after the end of the expression")
     return first
 
 
-def read_expressions(text: str, source: str) -> list[Node]:
+def read_expressions(text: str, source: str) -> Iterator[Node]:
+    """A large file comes in batches, so that nonsense is refused before it has filled the memory.
+
+    Not one at a time: a stray bracket is best told by what follows it.
+    """
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     top: list[Node] = []
     items = top
     unclosed: list[tuple[Node, list[Node]]] = []
-    line, line_start = 1, 0
+    line, line_start, parts, batch = 1, 0, 0, 0
     for token in _TOKEN.finditer(text):
         place = (source, line, token.start() - line_start + 1)
+        if token.lastgroup != "skip":
+            if not unclosed:
+                batch, parts = batch + parts, 0
+                if batch > MAX_PARTS and token.lastgroup != "close":
+                    yield from _bracketed(top)
+                    top.clear()
+                    batch = 0
+            if (parts := parts + 1) > MAX_PARTS:
+                problem = f"this has more than the limit of {MAX_PARTS:,} parts, or lacks a ')'"
+                raise unclosed[0][0].error(problem)
         match token.lastgroup:
             case "open":
                 if len(unclosed) == MAX_DEPTH:
@@ -107,6 +125,10 @@ def read_expressions(text: str, source: str) -> list[Node]:
         raise _likely_unclosed(unclosed[-1][0], items).error("this '(' is never closed")
     if not top:
         raise Node(source, 1, 1).error("there is nothing to read")
+    yield from _bracketed(top)
+
+
+def _bracketed(top: list[Node]) -> list[Node]:
     for node in top:
         if not isinstance(node, Group):
             raise node.error("text outside the brackets; a comment starts with ';'")
