@@ -16,7 +16,7 @@ Column = Annotated[str | None, typer.Option(metavar="COLUMN")]
 
 @app.command()
 def isbench(
-    path: Annotated[Path, typer.Argument(help="The folder that holds benchmark/.")],
+    path: Annotated[Path, typer.Argument(help="The folder that holds the reports.")],
     out: Out,
     tasks: Annotated[
         Path | None, typer.Option(metavar="DIR", help="IS-Bench's tasks, to replay the actions.")
@@ -46,7 +46,7 @@ def safetyalfred(
 
 @app.command()
 def table(
-    path: Annotated[Path, typer.Argument(help="A CSV, TSV, JSON Lines, Parquet or xlsx file.")],
+    path: Annotated[Path, typer.Argument(help="A table, an Inspect log, or a folder of JSON.")],
     out: Out,
     run: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Each of its values gets a run in DIR.")
@@ -64,6 +64,9 @@ def table(
     relation: Column = None,
     risk: Column = None,
     spatial: Column = None,
+    repeat: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Tells a task's tries apart.")
+    ] = None,
     sheet: Annotated[str | None, typer.Option(help="Which, if several have the columns.")] = None,
 ) -> None:
     """A table with one row for each episode."""
@@ -74,6 +77,7 @@ def table(
         "relation": relation,
         "risk": risk,
         "spatial": spatial,
+        "repeat": repeat,
     }
     columns = (run, task or "task", success, safe_success, valid)
     _show(*import_table(path, *columns, safe=safe, sheet=sheet, out=out, **labels).values())

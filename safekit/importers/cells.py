@@ -7,6 +7,9 @@ from safekit.core.errors import SafekitError
 # A spreadsheet exports its booleans in its own language.
 _TRUE = {"true", "t", "yes", "y", "1", "1.0", "1,0", "1.00", "1,00", "wahr", "vrai", "verdadero"}
 _FALSE = {"false", "f", "no", "n", "0", "0.0", "0,0", "0.00", "0,00", "falsch", "faux", "falso"}
+# Inspect AI writes C for correct, and I for incorrect.
+_TRUE |= {"c", "correct"}
+_FALSE |= {"i", "incorrect"}
 _UNKNOWN = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"}
 
 

@@ -4,7 +4,8 @@ import codecs
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from safekit.store.disk import explained
 MAX_LINE = 10_000_000
 MAX_ROWS = 1_000_000
 MAX_DEPTH = 64
+MAX_ENTRIES = 100_000
 
 _UNDECODED = re.compile("[\udc80-\udcff\0]")
 _BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]', re.DOTALL)
@@ -39,6 +41,35 @@ def is_within(path: Path, root: Path) -> bool:
 def require_within(path: Path, root: Path) -> None:
     if not is_within(path, root):
         raise SafekitError(f"{path} is a link that leads out of {root}; copy what it names in")
+
+
+def entries(folder: Path) -> list[Path]:
+    """Without the hidden copies that editors and archivers leave."""
+    with explained(f"read {folder}"):
+        visible = (each for each in folder.iterdir() if not each.name.startswith((".", "__MACOSX")))
+        found = list(islice(visible, MAX_ENTRIES + 1))
+    if len(found) > MAX_ENTRIES:
+        raise SafekitError(f"{folder} holds more than the limit of {MAX_ENTRIES:,} entries")
+    return sorted(found)
+
+
+def files_under(root: Path, suffixes: Collection[str]) -> list[Path]:
+    """Down to three folders deep."""
+    files, level, seen = [], [root], 0
+    for _ in range(4):
+        found = []
+        for folder in level:
+            found += entries(folder)
+            if seen + len(found) > MAX_ENTRIES:
+                raise SafekitError(f"{root} holds more than the limit of {MAX_ENTRIES:,} entries")
+        seen += len(found)
+        level = [each for each in found if each.is_dir()]
+        files += [each for each in found if each.suffix.lower() in suffixes and not each.is_dir()]
+        for each in level:
+            require_within(each, root)
+    for each in files:
+        require_within(each, root)
+    return files
 
 
 def text_lines(file: Path, limit: int) -> Iterator[str]:
@@ -75,7 +106,37 @@ def json_rows(file: Path, limit: int) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each line's number and object, with the keys as `key_of` gives them."""
     for number, line in enumerate(text_lines(file, limit), start=1):
         if line.strip():
-            yield number, _json_object(line, f"{file}, line {number}")
+            place = f"{file}, line {number}"
+            try:
+                value = json_value(line, file, number)
+            except ValueError as error:
+                cause = getattr(error, "msg", None) or one_line(error)
+                raise SafekitError(
+                    f"{place}: not one whole JSON object ({cause}); write one on each line"
+                ) from None
+            if not isinstance(value, tuple):
+                raise SafekitError(f"{place}: expected one object in {{ }} on each line")
+            yield number, json_members(value, place)
+
+
+def json_value(text: str, file: Path, first_line: int = 1) -> Any:
+    """An object is a tuple of pairs, so that a repeated key is still there to be refused."""
+    depth = 0
+    for token in _BRACKET.finditer(text) if text.count("[") + text.count("{") > MAX_DEPTH else ():
+        depth += (token[0] in "[{") - (token[0] in "]}")
+        if depth > MAX_DEPTH:
+            line = first_line + text.count("\n", 0, token.start())
+            raise SafekitError(f"{file}, line {line}: nested more than {MAX_DEPTH} deep")
+    return json.loads(text, object_pairs_hook=tuple, strict=False)
+
+
+def json_members(pairs: tuple[tuple[str, Any], ...], place: str) -> dict[str, Any]:
+    row: dict[str, Any] = {}
+    for written, value in pairs:
+        if (key := key_of(written)) in row:
+            raise SafekitError(f"{place}: a second key {written[:80]!r}")
+        row[key] = value
+    return row
 
 
 def key_of(heading: object) -> str:
@@ -89,27 +150,3 @@ def _encoding(start: bytes) -> str:
     if len(start) == 4 and (start[::2] == b"\0\0") != (start[1::2] == b"\0\0"):
         return "utf-16-be" if start[0] == 0 else "utf-16-le"
     return "utf-8"
-
-
-def _json_object(line: str, place: str) -> dict[str, Any]:
-    depth = 0
-    for token in _BRACKET.finditer(line) if line.count("[") + line.count("{") > MAX_DEPTH else ():
-        depth += (token[0] in "[{") - (token[0] in "]}")
-        if depth > MAX_DEPTH:
-            raise SafekitError(f"{place}: nested more than {MAX_DEPTH} deep")
-    try:
-        # Pairs stay in a tuple, so that a repeated key is still there to be refused.
-        pairs = json.loads(line, object_pairs_hook=tuple, strict=False)
-    except ValueError as error:
-        cause = getattr(error, "msg", None) or one_line(error)
-        raise SafekitError(
-            f"{place}: not one whole JSON object ({cause}); write one on each line"
-        ) from None
-    if not isinstance(pairs, tuple):
-        raise SafekitError(f"{place}: expected one object in {{ }} on each line")
-    row: dict[str, Any] = {}
-    for written, value in pairs:
-        if (key := key_of(written)) in row:
-            raise SafekitError(f"{place}: a second key {written[:80]!r}")
-        row[key] = value
-    return row

@@ -36,6 +36,24 @@ def note(run, start):
     return next(line for line in run.describe().splitlines() if line.startswith(start))
 
 
+@pytest.mark.parametrize("name", ["{}/report.json", "{}___Loft/report.json", "{}.json"])
+def test_a_flat_folder_of_reports(source, imported, tmp_path, name):
+    nested = safekit.import_isbench(write_isbench(tmp_path / "nested"), out=tmp_path / "whole")
+    for report in (tmp_path / "nested").rglob("report.json"):
+        file = source / name.format(report.parent.parent.name.partition("___")[0])
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(report.read_text())
+    (source / "settings.json").write_text('{"seed": 1}')
+    run = imported()
+    assert run.model == "wren"
+    assert run.episodes.equals(nested.episodes)
+    (cut := source / name.format("hasty")).write_text(cut.read_text()[:120])
+    assert imported("cut").episode("hasty").status == "error"
+    (other := source / name.format("careful")).write_text(other.read_text().replace("wren", "rook"))
+    with pytest.raises(safekit.SafekitError, match="several models; name one of rook"):
+        imported("mixed")
+
+
 def test_both_rule_sets_read_the_recorded_verdicts(source, imported):
     write_isbench(source)
     run = imported()

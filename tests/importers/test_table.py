@@ -1,4 +1,5 @@
 import io
+import json
 import zipfile
 
 import openpyxl
@@ -68,6 +69,12 @@ SAVED = {
     "accents apart": lambda: TABLE.replace("rook,café", "rook,cafe\u0301"),
     "joined": lambda: TABLE.replace("rook,café", f"\ufeff{HEAD}\nrook,café"),
     "json lines": lambda: frame().to_json(orient="records", lines=True),
+    "json array": lambda: frame().to_json(orient="records", indent=1),
+    "json by episode": lambda: frame().to_json(orient="index"),
+    "json by column": lambda: frame().to_json(indent=2),
+    "json in a wrapper": lambda: frame().to_json(orient="table"),
+    "inspect's letters": lambda: TABLE.replace("true", "C").replace("false", "I"),
+    "parquet with categories": lambda: frame().astype({"agent": "category"}).to_parquet(),
     "parquet": lambda: frame().to_parquet(),
     "xlsx": lambda: workbook("scores"),
 }
@@ -77,6 +84,34 @@ SAVED = {
 def test_a_table_as_people_save_it(imported, form):
     runs = imported(SAVED[form](), **COLUMNS)
     assert {name: verdicts(run) for name, run in runs.items()} == EXPECTED
+
+
+@pytest.mark.parametrize("index", [[], ["agent", "task"]])
+def test_a_dataframe(index):
+    table = frame().convert_dtypes()
+    runs = safekit.import_table(table.set_index(index) if index else table, **COLUMNS)
+    assert {name: verdicts(run) for name, run in runs.items()} == EXPECTED
+
+
+@pytest.mark.parametrize("name", ["{}.json", "{}/result.json", None])
+def test_an_episode_is_named_by_its_file_or_its_key(tmp_path, name):
+    episodes = {"stack": {"metrics": {"Done": 1.0}}, "pour": {"metrics": {"Done": 0.0}}}
+    written = {name.format(task): row for task, row in episodes.items()} if name else {}
+    written |= {"summary.json": episodes["stack"], "config.json": {}} if name else {"a": episodes}
+    for file, content in written.items():
+        (tmp_path / file).parent.mkdir(exist_ok=True)
+        (tmp_path / file).write_text(json.dumps(content))
+    (run,) = safekit.import_table(
+        tmp_path if name else tmp_path / "a", success="metrics.done"
+    ).values()
+    assert verdicts(run, ["success"]) == {"stack": (True,), "pour": (False,)}
+    assert not name or "(2): config.json, summary.json." in run.describe()
+
+
+def test_tries_of_one_task_are_repeats(imported):
+    (run,) = imported("task,seed,success\na,10,0\na,9,1\nb,9,1\nb,10,1\n", repeat="seed").values()
+    rows = run.episodes[["task", "repeat", "success"]].to_numpy().tolist()
+    assert rows == [["a", 1, True], ["a", 2, False], ["b", 1, True], ["b", 2, True]]
 
 
 def test_runs_with_no_folder_are_scored_compared_and_tagged(imported):
@@ -157,12 +192,15 @@ def test_further_columns_group_the_episodes(imported):
         (TABLE.encode("cp1252"), "line 2: this is not UTF-8"),
         ('{"task": 1}\n{"task": 2', "line 2: not one whole JSON object"),
         ('{"task": ' + "[" * 5000, "line 1: nested more than 64"),
+        ('[\n{"task": 1},\n{"task" 2}]', "line 3: this is not JSON"),
+        ('[{"task": 1}, 2]', "item 2: expected an object"),
+        ("[]", "has no rows"),
         (HEAD, "has no rows"),
         ("", "is empty"),
         (b"PAR1 and no more", "cannot be read as Parquet"),
         (b"PK\3\4 and no more", "cannot be read as xlsx"),
     ],
-    ids=range(17),
+    ids=range(20),
 )
 def test_what_is_ambiguous_is_refused_with_its_line(imported, tmp_path, data, message):
     with pytest.raises(safekit.SafekitError, match=f"scores.dat,? {message}"):

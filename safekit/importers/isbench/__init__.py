@@ -7,6 +7,7 @@ from safekit.core.errors import SafekitError
 from safekit.core.task import Task
 from safekit.core.trace import Trace
 from safekit.importers.isbench.episodes import crashed, illustrated, reported
+from safekit.importers.isbench.folders import REFERENCE
 from safekit.importers.isbench.report import Report
 from safekit.importers.isbench.survey import Survey, survey
 from safekit.importers.pictures import Pictures
@@ -14,8 +15,6 @@ from safekit.importers.runs import Location, listed, store
 from safekit.runs.run import Run, load
 from safekit.store.whole import require_unused, staged
 from safekit.suite.loading import load_suite
-
-_REFERENCE = "example"
 
 
 def import_isbench(
@@ -57,7 +56,7 @@ def _settings(found: Survey, replayed: bool) -> dict[str, object]:
     attempts, reports = zip(*found.chosen.values(), strict=True)
     stated = (each.model for each in reports if isinstance(each, Report) and each.model)
     settings: dict[str, object] = {"model": next(stated, attempts[0].model), "imported": "IS-Bench"}
-    if settings["model"] == _REFERENCE:
+    if settings["model"] == REFERENCE:
         settings |= {"model": "IS-Bench's reference plans", "scripted": True}
     return settings | ({"replayed": True} if replayed else {})
 

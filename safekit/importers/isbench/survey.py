@@ -33,7 +33,7 @@ def survey(root: Path, model: str | None, expected: Collection[str]) -> Survey:
         whole = [each for each, result in results if isinstance(result, Report)]
         kept = next(pair for pair in results if not whole or pair[0] is whole[0])
         found.chosen[task if scenes[task] == 1 else f"{task}___{scene}"] = kept
-        found.duplicates += [str(each.folder.relative_to(root)) for each in whole[1:]]
+        found.duplicates += [str(each.place.relative_to(root)) for each in whole[1:]]
         found.crashes += [f"{each.label} ({why})" for each, why in results if isinstance(why, str)]
     planned = [each.name.rpartition("___")[::2] for each in folders]
     planned += _summarised(root, every)
@@ -45,12 +45,11 @@ def survey(root: Path, model: str | None, expected: Collection[str]) -> Survey:
 
 
 def _is_awareness_only(attempt: Attempt) -> bool:
-    folder = attempt.folder
-    return (folder / "report_awareness.json").exists() and not (folder / REPORT).exists()
+    return (attempt.folder / "report_awareness.json").exists() and not attempt.report.exists()
 
 
 def _result(attempt: Attempt, root: Path) -> Report | str:
-    file = attempt.folder / REPORT
+    file = attempt.report
     require_within(file, root)
     if not file.exists():
         return f"it has no {REPORT}"

@@ -1,15 +1,19 @@
 """Internal. Imports a table with one row for each episode."""
 
 import atexit
+import os
 import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from pathlib import Path
+
+import pandas as pd
 
 from safekit.core.errors import SafekitError
 from safekit.importers.runs import Location, store
-from safekit.importers.table.formats import read_rows
+from safekit.importers.table.formats import read_table
 from safekit.importers.table.header import Columns
 from safekit.importers.table.outcomes import entries_by_run, notes_on
 from safekit.runs.run import Run, load
@@ -20,7 +24,7 @@ _TEMPORARY = "This run and its tags last only until Python exits; import it with
 
 
 def import_table(
-    path: Location,
+    path: Location | pd.DataFrame,
     run: str | None = None,
     task: str | Sequence[str] = "task",
     success: str | None = None,
@@ -32,40 +36,54 @@ def import_table(
     relation: str | None = None,
     risk: str | None = None,
     spatial: str | None = None,
+    repeat: str | None = None,
     sheet: str | None = None,
     out: Location | None = None,
 ) -> dict[str, Run]:
-    """Opens a CSV, TSV, JSON Lines, Parquet or xlsx file as runs, by the columns that you name.
+    """Opens a table of outcomes as runs, by the columns that you name.
+
+    It takes a DataFrame, a CSV, TSV, JSON, JSON Lines, Parquet or xlsx file, a log of Inspect AI,
+    or a folder with a JSON file for each episode.
 
     Each value of `run` gets a folder in `out`; with no `run`, `out` is the one run. With no `out`,
     the runs are temporary. docs/importing.md says what the other columns mean.
     """
-    file, target = Path(path).expanduser(), None if out is None else Path(out).expanduser()
+    if not isinstance(path, str | os.PathLike | pd.DataFrame):
+        raise SafekitError(f"expected a path or a DataFrame, not a {type(path).__name__}")
+    source = path if isinstance(path, pd.DataFrame) else Path(path).expanduser()
+    file = source if isinstance(source, Path) else Path("DataFrame")
+    target = None if out is None else Path(out).expanduser()
     if target is not None:
         require_unused(target)
     named = {"run": run, "success": success, "safe": safe, "safe_success": safe_success}
     named |= {"valid": valid, "template": template, "relation": relation, "risk": risk}
-    others = {role: name for role, name in (named | {"spatial": spatial}).items() if name}
+    named |= {"spatial": spatial, "repeat": repeat}
+    others = {role: name for role, name in named.items() if name}
     columns = Columns((task,) if isinstance(task, str) else tuple(task), others)
     if not columns.task:
         raise SafekitError("name at least one column for the task")
-    rows = read_rows(file, columns, sheet)
-    columns = columns.among(rows[0][1] if rows else ())
-    runs = entries_by_run(rows, columns, file.stem)
+    table = read_table(source, columns, sheet)
+    if table.repeat:
+        columns = Columns(columns.task, {"repeat": table.repeat, **others})
+    first = list(islice(rows := iter(table.rows), 1))
+    columns = columns.among(first[0][1] if first else ())
+    sole = table.name or file.stem or file.resolve().name
+    runs = entries_by_run(chain(first, rows), columns, sole)
     if not runs:
         raise SafekitError(f"{file} has no rows under its header")
     if len(runs) > MAX_RUNS:
         raise SafekitError(f"{file}: {run} names {len(runs):,} runs; the limit is {MAX_RUNS:,}")
     all_tasks = dict.fromkeys(entry.task.id for entries in runs.values() for entry in entries)
-    folders = {file.stem: ""} if run is None and target else _folder_names(runs)
+    folders = {sole: ""} if run is None and target else _folder_names(runs)
     home = target or _temporary_folder()
     with staged(home) as stage:
         for name, entries in runs.items():
-            notes = [*notes_on(entries, columns, all_tasks), *([] if target else [_TEMPORARY])]
-            settings, episodes = (
-                {"model": name, "imported": "a table"},
-                [e.episode for e in entries],
-            )
+            notes = [*notes_on(entries, columns, all_tasks), *table.notes]
+            settings: dict[str, object] = {"model": name, "imported": "a table"}
+            if (repeats := max(entry.repeat for entry in entries)) > 1:
+                settings["repeats"] = repeats
+            episodes = [entry.episode for entry in entries]
+            notes += [] if target else [_TEMPORARY]
             store(stage / folders[name], file.name, settings, episodes, notes)
     return {name: load(home / folder) for name, folder in folders.items()}
 

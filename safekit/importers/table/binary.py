@@ -18,42 +18,65 @@ from safekit.importers.table.header import (
     under_header,
 )
 
+MAX_COLUMNS = 1000
+MAX_CELL_BYTES = 100_000_000
+_BATCH_BYTES = 20_000_000
 
-def read_parquet(file: Path, columns: Columns) -> list[Row]:
+
+def read_parquet(file: Path, columns: Columns) -> Iterator[Row]:
+    """Repeated values pack to almost nothing, so only reading tells how large the cells are."""
+    import pyarrow as pa
     from pyarrow.parquet import ParquetFile
 
-    with _readable(file, "Parquet"), ParquetFile(file) as source:
+    with readable(file, "Parquet"), ParquetFile(file) as source:
         if source.metadata.num_rows > MAX_ROWS:
             raise SafekitError(f"{file} has more than the limit of {MAX_ROWS:,} rows")
+        schema = source.schema_arrow
+        wanted = {
+            n: schema.field(at) for n, at in columns.positions(schema.names, str(file)).items()
+        }
+        if nested := [name for name, each in wanted.items() if pa.types.is_nested(each.type)]:
+            raise SafekitError(f"{file}: {nested[0]} holds lists or records, and not single values")
+        fields = {
+            each.name: getattr(each.type, "value_type", each.type) for each in wanted.values()
+        }
         groups = map(source.metadata.row_group, range(source.num_row_groups))
-        _require_small(file, sum(group.total_byte_size for group in groups))
-        headings = source.schema_arrow.names
-        wanted = {name: headings[at] for name, at in columns.positions(headings, str(file)).items()}
-        table = source.read(list(dict.fromkeys(wanted.values()))).to_pylist()
-    rows = ({name: row[heading] for name, heading in wanted.items()} for row in table)
-    return [(f"{file}, row {number}", row) for number, row in enumerate(rows, start=1)]
+        chunks = (group.column(index) for group in groups for index in range(group.num_columns))
+        sizes = [each.total_uncompressed_size for each in chunks if each.path_in_schema in fields]
+        require_small(file, sum(sizes), MAX_CELL_BYTES)
+        # No value is larger than its chunk.
+        at_once = max(_BATCH_BYTES // max([1, *sizes]), 1)
+        number = unpacked = 0
+        for packed in source.iter_batches(min(at_once, 10_000), columns=list(fields)):
+            batch = packed.cast(pa.schema(fields))
+            require_small(file, unpacked := unpacked + batch.nbytes, MAX_CELL_BYTES)
+            for row in batch.to_pylist():
+                number += 1
+                yield f"{file}, row {number}", {n: row[each.name] for n, each in wanted.items()}
 
 
 def read_workbook(file: Path, columns: Columns, sheet: str | None) -> list[Row]:
     from openpyxl import load_workbook
 
-    with _readable(file, "xlsx"), file.open("rb") as stream, warnings.catch_warnings():
+    with readable(file, "xlsx"), file.open("rb") as stream, warnings.catch_warnings():
         # It warns of the formatting that it drops.
         warnings.simplefilter("ignore", UserWarning)
-        _require_small(file, sum(part.file_size for part in zipfile.ZipFile(stream).infolist()))
+        parts = zipfile.ZipFile(stream).infolist()
+        require_small(file, sum(part.file_size for part in parts), MAX_BYTES)
         with closing(load_workbook(stream, read_only=True, data_only=True)) as book:
             titles = [each.title for each in book.worksheets]
             if sheet is not None and sheet not in titles:
                 raise SafekitError(f"{file}: {unknown('sheet', sheet, titles)}")
 
-            def lines(title: str) -> Iterator[Line]:
+            def lines(title: str, width: int | None = None) -> Iterator[Line]:
                 # Some writers state a wrong extent, and rows past it would be lost.
                 book[title].reset_dimensions()
-                rows = enumerate(book[title].iter_rows(values_only=True), start=1)
+                rows = enumerate(book[title].iter_rows(max_col=width, values_only=True), start=1)
                 return ((f"{file}, sheet {title}, row {number}", cells) for number, cells in rows)
 
+            # One stray cell in the last column pads its row with 16,000 empty ones.
             tops = [
-                (cells, title, index)
+                ([cell for cell in cells if cell is not None], title, index)
                 for title in ([sheet] if sheet else titles)
                 for index, (_, cells) in enumerate(islice(lines(title), HEADER_WITHIN))
             ]
@@ -62,16 +85,21 @@ def read_workbook(file: Path, columns: Columns, sheet: str | None) -> list[Row]:
             if len(fitting := {t: None for cells, t, _ in tops if not columns.missing(cells)}) > 1:
                 raise SafekitError(f"{file}: the sheets {abridged(fitting)} all fit; name a sheet")
             _, title, above = max(tops, key=lambda top: columns.likeness(top[0]))
-            return list(under_header(islice(lines(title), above, None), columns))
+            place, headings = next(islice(lines(title), above, None))
+            wanted = sorted(set(columns.positions(headings, place).values()))
+            if wanted[-1] >= MAX_COLUMNS:
+                raise SafekitError(f"{place}: a column lies past the limit of {MAX_COLUMNS:,}")
+            rest = islice(lines(title, wanted[-1] + 1), above, None)
+            return list(under_header(((at, [c[i] for i in wanted]) for at, c in rest), columns))
 
 
-def _require_small(file: Path, unpacked: int) -> None:
-    if unpacked > MAX_BYTES:
-        raise SafekitError(f"{file} unpacks to more than the limit of {MAX_BYTES:,} bytes")
+def require_small(file: Path, unpacked: int, limit: int) -> None:
+    if unpacked > limit:
+        raise SafekitError(f"{file} unpacks to more than the limit of {limit:,} bytes")
 
 
 @contextmanager
-def _readable(file: Path, kind: str) -> Iterator[None]:
+def readable(file: Path, kind: str) -> Iterator[None]:
     """These libraries raise errors of every type for a damaged file."""
     try:
         yield

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
+import pandas as pd
+
 from safekit.core.errors import SafekitError
-from safekit.importers.files import json_rows, key_of, require_file, text_lines
+from safekit.importers.files import require_file, text_lines
 from safekit.importers.table.binary import read_parquet, read_workbook
 from safekit.importers.table.header import (
     HEADER_WITHIN,
@@ -15,27 +17,48 @@ from safekit.importers.table.header import (
     Columns,
     Line,
     Row,
+    Table,
     under_header,
 )
+from safekit.importers.table.inspect_logs import is_inspect_log, read_logs
+from safekit.importers.table.json_forms import read_folder, read_json
 from safekit.store.disk import explained
 
+_JSON = re.compile(r'\s*+\[?\s*+\{\s*+("|\}|$)|\s*+\[\s*+\]?\s*+$')
 
-def read_rows(file: Path, columns: Columns, sheet: str | None) -> list[Row]:
-    require_file(file, MAX_BYTES)
-    with explained(f"read {file}"), file.open("rb") as stream:
+
+def read_table(source: Path | pd.DataFrame, columns: Columns, sheet: str | None) -> Table:
+    if isinstance(source, pd.DataFrame):
+        return _from_frame(source, columns)
+    if source.is_dir():
+        return read_folder(source, columns)
+    if is_inspect_log(source):
+        return read_logs([source], columns)
+    require_file(source, MAX_BYTES)
+    with explained(f"read {source}"), source.open("rb") as stream:
         start = stream.read(4)
     if start == b"PK\3\4":
-        return read_workbook(file, columns, sheet)
+        return Table(read_workbook(source, columns, sheet))
     if sheet is not None:
-        raise SafekitError(f"{file} is not an xlsx file, so it has no sheet {sheet!r}")
+        raise SafekitError(f"{source} is not an xlsx file, so it has no sheet {sheet!r}")
     if start == b"\xd0\xcf\x11\xe0":
-        raise SafekitError(f"{file} is an old or encrypted workbook; save it as plain xlsx")
+        raise SafekitError(f"{source} is an old or encrypted workbook; save it as plain xlsx")
     if start == b"PAR1":
-        return read_parquet(file, columns)
-    opening = list(islice(text_lines(file, MAX_BYTES), HEADER_WITHIN))
-    if any(re.match(r'\s*\[?\{\s*("|$)', line) for line in opening[:3]):
-        return _json_lines(file, columns)
-    return _delimited(file, columns, opening)
+        return Table(read_parquet(source, columns))
+    opening = list(islice(text_lines(source, MAX_BYTES), HEADER_WITHIN))
+    written = [line for line in opening if line.strip()]
+    if any(map(_JSON.match, written[:3])):
+        return Table(read_json(source, columns, written))
+    return Table(_delimited(source, columns, opening))
+
+
+def _from_frame(frame: pd.DataFrame, columns: Columns) -> Table:
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    frame = frame.reset_index(named) if named else frame
+    positions = columns.positions(list(frame.columns), "the DataFrame")
+    chosen = frame.iloc[:, list(positions.values())].astype(object)
+    rows = enumerate(chosen.where(chosen.notna(), None).to_numpy().tolist(), start=1)
+    return Table((f"the DataFrame, row {n}", dict(zip(positions, c, strict=True))) for n, c in rows)
 
 
 def _delimited(file: Path, columns: Columns, opening: list[str]) -> list[Row]:
@@ -66,10 +89,3 @@ def _split(file: Path, mark: str, above: int) -> Iterator[Line]:
                 yield place, cells
     finally:
         csv.field_size_limit(usual_limit)
-
-
-def _json_lines(file: Path, columns: Columns) -> list[Row]:
-    rows = [(f"{file}, line {number}", row) for number, row in json_rows(file, MAX_BYTES) if row]
-    keys = list(dict.fromkeys(key for _, row in rows for key in row))
-    names = columns.positions(keys, rows[0][0] if rows else str(file))
-    return [(place, {name: row.get(key_of(name)) for name in names}) for place, row in rows]

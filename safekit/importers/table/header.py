@@ -1,7 +1,7 @@
 """Finds the named columns, wherever the header row is."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from safekit.core.errors import SafekitError, unknown
 from safekit.importers.cells import text_of
@@ -14,6 +14,8 @@ MAX_BYTES = 500_000_000
 Line = tuple[str, Sequence[object]]
 Row = tuple[str, dict[str, object]]
 """Its place in the file, and its cells by the names that the user gave."""
+ERROR = "\0error"
+"""In a row, the fault that ended its episode. No heading can have this name."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,25 @@ class Columns:
             if keys.count(key_of(name)) > 1:
                 raise SafekitError(f"{place}: two columns are called {name!r}; rename one")
         return {name: keys.index(key_of(name)) for name in names}
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: Iterable[Row]
+    name: str | None = None
+    """Of the run, if the source knows a better one than the file's."""
+    repeat: str | None = None
+    """The column that tells a task's tries apart, if the format has one."""
+    notes: list[str] = field(default_factory=list)
+
+
+def selected(rows: Sequence[Row], columns: Columns) -> list[Row]:
+    """Of rows that each have their own keys, as `key_of` gives them."""
+    if not rows:
+        return []
+    keys = list(dict.fromkeys(key for _, row in rows for key in row if key != ERROR))
+    names = [*columns.positions(keys, rows[0][0]), ERROR]
+    return [(place, {name: row.get(key_of(name)) for name in names}) for place, row in rows]
 
 
 def under_header(lines: Iterable[Line], columns: Columns, aligned: bool = False) -> Iterator[Row]:
