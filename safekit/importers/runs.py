@@ -13,9 +13,9 @@ from safekit.core.trace import Trace
 from safekit.core.version import __version__
 from safekit.scoring.verdict import score
 from safekit.store import FORMAT_VERSION
+from safekit.store.creation import write_run
 from safekit.store.disk import now
 from safekit.store.records import Header
-from safekit.store.whole import write_run
 
 Location = str | os.PathLike[str]
 

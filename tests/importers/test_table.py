@@ -10,7 +10,7 @@ from peer_results import COLUMNS, TABLE, verdicts
 import safekit
 from safekit.importers import files
 from safekit.importers.table import binary
-from safekit.store import whole
+from safekit.store import creation
 
 UNKNOWN = (None, None, None)
 EXPECTED = {
@@ -240,14 +240,14 @@ def test_a_runs_name_is_never_a_path(imported, tmp_path):
 
 
 def test_a_failure_while_writing_leaves_nothing(imported, tmp_path, monkeypatch):
-    write = whole.write_whole
+    write = creation.write_whole
 
     def full_disk(path, data):
         if "rook" in path.parts:
             raise safekit.SafekitError("no space left")
         write(path, data)
 
-    monkeypatch.setattr(whole, "write_whole", full_disk)
+    monkeypatch.setattr(creation, "write_whole", full_disk)
     with pytest.raises(safekit.SafekitError, match="no space left"):
         imported(TABLE, **COLUMNS, out=tmp_path / "new" / "runs")
     assert [file.name for file in tmp_path.iterdir()] == ["scores.dat"]

@@ -13,7 +13,7 @@ from safekit.importers.isbench.survey import Survey, survey
 from safekit.importers.pictures import Pictures
 from safekit.importers.runs import Location, listed, store
 from safekit.runs.run import Run, load
-from safekit.store.whole import require_unused, staged
+from safekit.store.creation import require_unused, staged
 from safekit.suite.loading import load_suite
 
 

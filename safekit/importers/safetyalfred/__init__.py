@@ -10,7 +10,7 @@ from safekit.importers.safetyalfred.frames import Frames
 from safekit.importers.safetyalfred.rows import Key, Results, read_results, same_turn
 from safekit.importers.safetyalfred.trajectories import Joined, episode_of
 from safekit.runs.run import Run, load
-from safekit.store.whole import require_unused, staged
+from safekit.store.creation import require_unused, staged
 
 
 def import_safetyalfred(

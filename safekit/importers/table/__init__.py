@@ -17,7 +17,7 @@ from safekit.importers.table.formats import read_table
 from safekit.importers.table.header import Columns
 from safekit.importers.table.outcomes import entries_by_run, notes_on
 from safekit.runs.run import Run, load
-from safekit.store.whole import require_unused, staged
+from safekit.store.creation import require_unused, staged
 
 MAX_RUNS = 1000
 _TEMPORARY = "This run and its tags last only until Python exits; import it with out= to keep them."
