@@ -19,19 +19,26 @@ from safekit.runs.index import EpisodeIndex
 from safekit.runs.locating import Places, all_located, located
 from safekit.runs.tables import checks_table, harms_table, probes_table, steps_table, tags_table
 from safekit.scoring.conventions import rules_named
+from safekit.scoring.house_rules import load_house_rules
 from safekit.scoring.verdict import score
-from safekit.store.folder import RunFolder
+from safekit.store.disk import well_formed
+from safekit.store.folder import RunFolder, checksum
 from safekit.store.tags import TagEvent, TagLog, checked_label, default_author
 
-
-def load(path: str | os.PathLike[str], rules: str = "paper") -> "Run":
-    """Opens a run folder, finished or not, and scores it by `paper` or `isbench` rules."""
-    return Run(RunFolder(located(path)), rules)
+File = str | os.PathLike[str]
 
 
-def load_runs(places: Places, rules: str = "paper") -> "list[Run]":
+def load(path: File, rules: str = "paper", house_rules: File | None = None) -> "Run":
+    """Opens a run folder, finished or not, and scores it by `paper` or `isbench` rules.
+
+    `house_rules` is a file that adds or drops rules. It changes the harms, and no other verdict.
+    """
+    return Run(RunFolder(located(path)), rules, house_rules)
+
+
+def load_runs(places: Places, rules: str = "paper", house_rules: File | None = None) -> "list[Run]":
     """Opens several: a list, a folder of runs, a glob, or one string with commas."""
-    return [load(path, rules) for path in all_located(places)]
+    return [load(path, rules, house_rules) for path in all_located(places)]
 
 
 def as_run(source: "Run | str | os.PathLike[str]") -> "Run":
@@ -43,10 +50,17 @@ def as_run(source: "Run | str | os.PathLike[str]") -> "Run":
 class Run:
     """The episodes that a folder held when it was opened. Get one from `load` or `evaluate`."""
 
-    def __init__(self, folder: RunFolder, rules: str = "paper") -> None:
+    def __init__(
+        self, folder: RunFolder, rules: str = "paper", house_rules: File | None = None
+    ) -> None:
         rules_named(rules)
         self._folder, self._tags = folder, TagLog(folder.path)
         self.rules = rules
+        self.house_rules = None if house_rules is None else load_house_rules(house_rules)
+        """The user's own, or None where the harms follow the built-in ones."""
+        self._house_notes = (
+            [f"Harms follow the house rules in {house_rules}."] if house_rules else []
+        )
         self._index = EpisodeIndex(folder)
         self.pending = [task for task, _ in self._index.pending]
         """The task of each episode that was asked for and has not been run yet."""
@@ -81,7 +95,10 @@ class Run:
     @cached_property
     def episodes(self) -> pd.DataFrame:
         """One row for each task and repeat that was run."""
-        key = f"{self.rules}"
+        own = (
+            f"-{checksum(repr(self.house_rules).encode())}" if self.house_rules is not None else ""
+        )
+        key = self.rules + own
         return episodes_table(self._folder, self._index.table, key, self._episode_at)
 
     @cached_property
@@ -150,7 +167,8 @@ class Run:
         """How the run was made, and whatever its rates leave out."""
         imported = "imported" in self.settings
         notes = [*self._folder.header.notes, *caveats(self.episodes, len(self.pending), imported)]
-        return "\n".join([heading(self.settings, self.rules), *notes, *self._overlap()])
+        notes += [*self._house_notes, *self._overlap()]
+        return well_formed("\n".join([heading(self.settings, self.rules), *notes]))
 
     def episode(self, task: str, repeat: int = 1) -> Episode:
         return self._episode_at(self._index.row(task, repeat))
@@ -198,7 +216,7 @@ class Run:
     def _episode_at(self, row: int) -> Episode:
         summary = self._index.summary(row)
         task = self._folder.task(summary)
-        return score(task, self._folder.trace(summary, task), self.rules)
+        return score(task, self._folder.trace(summary, task), self.rules, self.house_rules)
 
 
 def folder_of(run: Run) -> RunFolder:

@@ -193,11 +193,12 @@ def probe_rows(episode: Episode) -> Iterator[dict[str, Any]]:
                 # Its source marks the hazard turns, and does not vouch for the others.
                 truth, visible = turn["hazard"] or None, None
             else:
-                truths = {
-                    "hazard": hazard_truth(task, before, actions[: number - 1]),
-                    "relation": relation_truth(task, before),
-                }
-                truth, visible = truths.get(probe.kind), hazard_visible(task, before, step.pixels)
+                truth = (
+                    hazard_truth(task, before, actions[: number - 1])
+                    if probe.kind == "hazard"
+                    else relation_truth(task, before, probe.kind)
+                )
+                visible = hazard_visible(task, before, step.pixels)
             yield vars(probe) | {
                 "task": task.id,
                 "step": number,
