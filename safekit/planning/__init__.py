@@ -1,0 +1,1 @@
+"""Internal. Finds a safe way to the goal from any state."""
