@@ -52,6 +52,8 @@ class Request:
     """A regular expression for well-formed replies, which a back end may enforce."""
     yes_no: bool = False
     """The reply starts with yes or no, and the probability of yes is wanted."""
+    repeat: int = 1
+    """Which try of its task this belongs to, so that a fixed seed gives each try its own draws."""
 
     @classmethod
     def single(
@@ -70,7 +72,7 @@ class Request:
     def stored(
         cls, step: Step, exchange: Exchange, picture: Callable[[str], bytes | None]
     ) -> "Request":
-        """The messages of one of the step's exchanges, as they were sent. `picture` finds a frame."""
+        """The messages of one of the step's exchanges, as sent. `picture` finds a frame."""
         png = picture(step.frame) if step.frame and exchange.image_at is not None else None
         last = cls.single(exchange.prompt, png, exchange.image_at or 0)
         return last.after(exchange.recalled, picture)
