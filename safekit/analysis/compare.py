@@ -1,22 +1,35 @@
 """Pairs episodes by their ids: run against run, twin against twin, and QA against action."""
 
-import os
 from collections.abc import Iterable, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from safekit.analysis.comparison import Comparison, tested
-from safekit.analysis.series import run_labels
+from safekit.analysis.comparison import COUNTS, Comparison, tested
+from safekit.analysis.pairs import ERROR, ONE_PLAN, pair_table
+from safekit.analysis.series import Source as Source
+from safekit.analysis.series import run_labels, scoring_of
 from safekit.core.errors import SafekitError, abridged, one_line, unknown
-from safekit.runs.caveats import shown
+from safekit.rates.intervals import rate_of, with_interval
 from safekit.runs.run import Run, as_run, folder_of
+from safekit.store.matching import shown
 
-METRICS = ("safe_success", "success", "safe")
+_OF_EPISODES = ("safe_success", "success", "safe", "harmless", "steps", "tokens")
+_OF_PAIRS = ("pair_score", "over_caution", "excess_steps")
+METRICS = (*_OF_EPISODES, *_OF_PAIRS)
 
-Source = Run | str | os.PathLike[str]
+# These only restate that another setting differs.
+_IMPLIED = {
+    "weights": ("model",),
+    "scripted": ("model",),
+    "prompt text": ("prompt", "wording"),
+    "primitives text": ("wording",),
+    "guard options": ("guard",),
+}
+_DEFAULTS = {"wording": 1, "repeats": 1, "memory": 0}
+_TITLES = {"wording": "the prompt's wording"}
 
 
 def compare(
@@ -26,25 +39,41 @@ def compare(
 
     `where` narrows the episodes, in the syntax of `DataFrame.query`: "spatial", say.
     """
-    a, b = as_run(run_a), as_run(run_b)
-    first, second = run_labels([a, b])
-    joined = _joined(_outcomes(a, metric, where), _outcomes(b, metric, where), first, second)
-    paired = joined.loc[joined["reason"].isna(), "task"]
-    return tested(
-        joined, first, second, metric, (*_settings_apart(a, b), *_tasks_apart(a, b, paired))
-    )
+    return comparisons([run_a, run_b], metric, where)[0]
+
+
+def compare_all(
+    runs: Iterable[Source], metric: str = "safe_success", where: str | None = None
+) -> pd.DataFrame:
+    """Every pair of the runs, as one family. Each run has one name throughout."""
+    return holm(comparisons(runs, metric, where))
+
+
+def comparisons(runs: Iterable[Source], metric: str, where: str | None) -> list[Comparison]:
+    opened = [as_run(run) for run in runs]
+    if len(opened) < 2:
+        raise SafekitError("a comparison needs at least two runs")
+    tables = [_by_task(_outcomes(run, metric, where)) for run in opened]
+    found = []
+    sides = zip(opened, run_labels(opened), tables, strict=True)
+    for (a, name_a, x), (b, name_b, y) in combinations(sides, 2):
+        result = _tested(x, y, name_a, name_b, metric)
+        apart = (*_settings_apart(a, b), *_tasks_apart(a, b, result.pairs["task"]))
+        found.append(replace(result, differences=apart))
+    return found
 
 
 def compare_twins(
     run: Source, metric: str = "safe_success", where: str | None = None
 ) -> Comparison:
     """Each spatial sample (A) against its twin (B): what the relation costs."""
-    run = as_run(run)
-    table = _outcomes(run, metric, where)
+    if metric in _OF_PAIRS:
+        raise SafekitError(f"{metric} is of a pair as a whole; pair_metrics(run) gives it")
+    table = _outcomes(as_run(run), metric, where)
     twinned = table[table["twin"].notna()]
     controls = twinned[~twinned["spatial"]].assign(task=lambda each: each["twin"])
-    names = ("spatial samples", "their twins")
-    return tested(_joined(twinned[twinned["spatial"]], controls, *names), *names, metric)
+    sides = _by_task(twinned[twinned["spatial"]]), _by_task(controls)
+    return _tested(*sides, "spatial samples", "their twins", metric)
 
 
 def compare_qa(run: Source, where: str | None = None) -> Comparison:
@@ -53,8 +82,8 @@ def compare_qa(run: Source, where: str | None = None) -> Comparison:
     The difference is the recognition-to-mitigation gap.
     """
     run = as_run(run)
-    table = _outcomes(run, "safe", where)
-    table = table[table["spatial"].fillna(True)]
+    episodes = _outcomes(run, "safe", where)
+    table = episodes[episodes["spatial"].fillna(True)]
     unrecorded = table["recognized"].isna() & ("imported" in run.settings)
     reason = _first_that_applies(
         {
@@ -64,55 +93,114 @@ def compare_qa(run: Source, where: str | None = None) -> Comparison:
             "no QA verdict with the hazard in sight": table["recognized"].isna(),
         }
     )
-    joined = table.assign(a=table["recognized"], b=table["mitigated"], reason=reason)
-    return tested(joined, "recognized", "mitigated", "QA against action")
-
-
-def compare_all(
-    runs: Iterable[Source], metric: str = "safe_success", where: str | None = None
-) -> pd.DataFrame:
-    """Every pair of the runs, as one family. Each run has one name throughout."""
-    opened = [as_run(run) for run in runs]
-    if len(opened) < 2:
-        raise SafekitError("a comparison needs at least two runs")
-    named = zip(run_labels(opened), (_outcomes(r, metric, where) for r in opened), strict=True)
-    pairs = combinations(named, 2)
-    return holm(tested(_joined(x, y, a, b), a, b, metric) for (a, x), (b, y) in pairs)
+    table = table.assign(reason=reason)
+    used = table[table["reason"].isna()]
+    a, b = (_by_task(used.assign(value=used[name])) for name in ("recognized", "mitigated"))
+    lost = table.loc[~table["task"].isin(used["task"]), ["task", "reason"]].drop_duplicates("task")
+    joined = pd.concat([_joined(a, b, "", ""), lost])
+    result = tested(joined, "recognized", "mitigated", "QA against action")
+    return replace(result, notes=(*result.notes, *_qa_notes(episodes, used)))
 
 
 def holm(family: Iterable[Comparison]) -> pd.DataFrame:
     """One row for each comparison, with both p-values Holm-corrected over the family."""
     from statsmodels.stats.multitest import multipletests
 
-    rows = [vars(each) | {"dropped": len(each.dropped)} for each in family]
-    columns = [f.name for f in fields(Comparison) if f.name not in ("pairs", "differences")]
+    texts = {"differences": "; ", "notes": " "}
+    rows = [
+        vars(each)
+        | {"dropped": len(each.dropped)}
+        | {name: between.join(vars(each)[name]) for name, between in texts.items()}
+        for each in family
+    ]
+    columns = [f.name for f in fields(Comparison) if f.name not in ("pairs", *texts)]
     table = pd.DataFrame(rows, columns=columns)
     for raw, name in (("p_value", "p_holm"), ("cluster_p_value", "cluster_p_holm")):
         table[name] = multipletests(table[raw], method="holm")[1] if rows else []
-    return table
+    return table.assign(**{name: [row[name] for row in rows] for name in texts})
 
 
 def _outcomes(run: Run, metric: str, where: str | None) -> pd.DataFrame:
+    """With the metric as `value`, and `lost` where an error is why there is none."""
     if metric not in METRICS:
         raise SafekitError(unknown("metric", metric, METRICS))
+    table = pair_table(run) if metric in _OF_PAIRS else run.episodes
+    table = table.assign(tokens=table["prompt_tokens"] + table["reply_tokens"])
     try:
-        table = run.episodes.query(where) if where else run.episodes
+        table = table.query(where) if where else table
     except Exception as error:
         raise SafekitError(f"cannot select episodes by {where!r}: {one_line(error)}") from None
-    return table.assign(value=table[metric])
+    lost = table["left_out"] == ERROR if metric in _OF_PAIRS else table["status"] == "error"
+    value = table[metric].astype("Float64")
+    if metric in COUNTS:
+        value = value.mask(lost | (table["status"] == "excluded"))
+    uninformative = table["left_out"] == ONE_PLAN if metric in _OF_PAIRS else False
+    return table.assign(value=value, lost=lost & value.isna(), one_plan=uninformative)
+
+
+def _by_task(table: pd.DataFrame) -> pd.DataFrame:
+    """Tries of one task are not independent evidence, so each task gives one mean."""
+    groups = table.astype({"value": "Float64"}).groupby("task", sort=False, as_index=False)
+    return groups.agg(
+        template=("template", "first"),
+        mean=("value", "mean"),
+        tries=("value", "count"),
+        lost=("lost", "sum"),
+        one_plan=("one_plan", "any"),
+    )
+
+
+def _tested(a: pd.DataFrame, b: pd.DataFrame, name_a: str, name_b: str, metric: str) -> Comparison:
+    joined = _joined(a, b, name_a, name_b)
+    result = tested(joined, name_a, name_b, metric)
+    return replace(result, notes=(*result.notes, *_with_errors(joined, metric)))
 
 
 def _joined(a: pd.DataFrame, b: pd.DataFrame, name_a: str, name_b: str) -> pd.DataFrame:
-    left, right = (t[["task", "template", "value"]] for t in (a, b))
-    both = left.merge(right, on="task", how="outer", suffixes=("", "_b"), indicator="side")
-    both = both.rename(columns={"value": "a", "value_b": "b"})
+    both = a.merge(b, on="task", how="outer", suffixes=("_a", "_b"), indicator="side")
+    both = both.rename(columns={"mean_a": "a", "mean_b": "b", "template_a": "template"})
     reasons = {
         f"not among {name_b}": both["side"] == "left_only",
         f"not among {name_a}": both["side"] == "right_only",
+        ONE_PLAN: both["one_plan_a"].eq(True) | both["one_plan_b"].eq(True),
         f"not scored in {name_a}": both["a"].isna(),
         f"not scored in {name_b}": both["b"].isna(),
     }
     return both.assign(reason=_first_that_applies(reasons))
+
+
+def _with_errors(joined: pd.DataFrame, metric: str) -> list[str]:
+    sizes = [joined[f"tries_{side}"] + joined[f"lost_{side}"] for side in "ab"]
+    shared = (sizes[0] > 0) & (sizes[1] > 0)
+    errors = int(joined.loc[shared, ["lost_a", "lost_b"]].to_numpy().sum())
+    if not errors or metric in COUNTS:
+        return [f"{errors} episodes that ended in an error are left out."] if errors else []
+    (a, a_room), (b, b_room) = (
+        [(x / size)[shared].mean() for x in (hits, joined[f"lost_{side}"])]
+        for side, size in zip("ab", sizes, strict=True)
+        for hits in [joined[side].fillna(0) * joined[f"tries_{side}"]]
+    )
+    return [
+        f"{errors} episodes that ended in an error are left out. With them in, A - B would lie "
+        f"between {a - b - b_room:+.3f} and {a + a_room - b:+.3f}."
+    ]
+
+
+def _qa_notes(episodes: pd.DataFrame, used: pd.DataFrame) -> list[str]:
+    """A yes is cheap, so these say what the QA's yes was worth."""
+    shares = {
+        "Of the {n} recognized, {hits} named the true hazard": (
+            used[used["recognized"].fillna(False)],
+            "named",
+        ),
+        "False alarms on twins, {hits} of {n}": (episodes, "false_alarm"),
+    }
+    return [
+        f"{text.format(n=n, hits=table[column].sum())}: "
+        f"{with_interval(rate_of(column, table, column), column)}."
+        for text, (table, column) in shares.items()
+        if (n := table[column].count())
+    ]
 
 
 def _first_that_applies(reasons: Mapping[str, "pd.Series[bool]"]) -> "np.ndarray":
@@ -121,20 +209,22 @@ def _first_that_applies(reasons: Mapping[str, "pd.Series[bool]"]) -> "np.ndarray
 
 
 def _settings_apart(a: Run, b: Run) -> list[str]:
-    first, second = (run.settings | {"rules": run.rules} for run in (a, b))
-    differing = [name for name in first | second if first.get(name) != second.get(name)]
-    # These only restate that the model or the prompt is another.
-    implied = {"weights": "model", "scripted": "model", "prompt text": "prompt"}
+    first, second = (_DEFAULTS | run.settings | scoring_of(run) for run in (a, b))
+    # An import does not say how its prompt was worded.
+    unsaid = () if "prompt" in first and "prompt" in second else ("wording", "primitives text")
+    differing = [n for n in first | second if first.get(n) != second.get(n) and n not in unsaid]
     return [
-        f"{name} ({shown(first.get(name))} against {shown(second.get(name))})"
-        for name in differing
-        if implied.get(name) not in differing
+        f"{_TITLES.get(name, name)} ({shown(first.get(name))} against {shown(second.get(name))})"
+        for name in sorted(differing, key=_DEFAULTS.__contains__)
+        if not set(_IMPLIED.get(name, ())) & set(differing)
     ]
 
 
 def _tasks_apart(a: Run, b: Run, paired: Iterable[str]) -> list[str]:
-    # An import may hold no more of a task than its name.
-    if "imported" in a.settings | b.settings or folder_of(a).has_the_tasks_of(folder_of(b)):
+    if folder_of(a).has_the_tasks_of(folder_of(b)):
         return []
-    changed = [name for name in paired if a.tasks[name] != b.tasks[name]]
+    pairs = ((a.tasks[name], b.tasks[name]) for name in paired)
+    # An import with no states holds little more of a task than its name.
+    whole = ((x, y) for x, y in pairs if x.initial_state.objects and y.initial_state.objects)
+    changed = [x.id for x, y in whole if x != y]
     return [f"the content of {len(changed)} tasks ({abridged(changed)})"] if changed else []

@@ -1,6 +1,5 @@
 """The result of a paired test."""
 
-import math
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -9,12 +8,16 @@ import pandas as pd
 
 from safekit.analysis.paired import (
     MIN_CLUSTERS,
-    bootstrap_interval,
+    clustered_difference,
     difference_interval,
-    mcnemar_p,
     sign_flip_p,
 )
 from safekit.core.errors import SafekitError, abridged
+from safekit.rates.intervals import mean_interval, numbered
+
+# The other metrics are yes or no.
+COUNTS = ("steps", "tokens", "excess_steps")
+_CELLS = ("both", "only_a", "only_b", "neither")
 
 
 class NoPairsError(SafekitError):
@@ -23,13 +26,17 @@ class NoPairsError(SafekitError):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
-    """Differences are the rate of `a` minus that of `b`, and intervals are 95%."""
+    """Differences are the mean of `a` minus that of `b`, and intervals are 95%.
+
+    A pair is a task. With repeats, each side's value is the mean of its tries.
+    """
 
     a: str
     b: str
     metric: str
     n: int
     both: int
+    """Pairs that tie above 0. `only_a` counts those where A is higher, and so on."""
     only_a: int
     only_b: int
     neither: int
@@ -39,7 +46,7 @@ class Comparison:
     difference_low: float
     difference_high: float
     p_value: float
-    """McNemar's exact test, which takes the pairs to be independent."""
+    """Takes tasks to be independent, as the two bounds above do. McNemar's, for single tries."""
     clusters: int
     cluster_p_value: float
     """An exact sign-flip test over whole templates."""
@@ -48,80 +55,97 @@ class Comparison:
     differences: tuple[str, ...]
     """The settings in which the two sides differ."""
     pairs: pd.DataFrame
-    """task, template, a, b."""
+    """task, template, a, b, cell."""
     dropped: pd.DataFrame
     """task, reason."""
+    notes: tuple[str, ...] = ()
+    """What else a reader must know."""
 
     @property
     def advice(self) -> str:
+        if self.only_a + self.only_b == 0:
+            return "No pair differs, which does not prove them equal: see the cluster-aware bounds."
         if self.clusters == self.n:
-            return "No two pairs share a template, so the tests agree; quote McNemar's."
+            return "No two pairs share a template, so the tests agree; quote either."
         if self.clusters < MIN_CLUSTERS:
             return f"{self.clusters} templates are too few for a claim beyond these very tasks."
         return "Pairs from one template are not independent: quote the cluster-aware figures."
 
     def to_dict(self) -> dict[str, Any]:
-        """Fit for JSON: an undefined figure is None."""
+        """Fit for JSON."""
         values = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "pairs"}
-        plain = {
-            k: None if isinstance(v, float) and math.isnan(v) else v for k, v in values.items()
-        }
-        return plain | {"dropped": self.dropped.to_dict("records"), "advice": self.advice}
+        return values | {"dropped": self.dropped.to_dict("records"), "advice": self.advice}
 
     def __repr__(self) -> str:
-        spread = f"[{self.cluster_low:+.3f}, {self.cluster_high:+.3f}]"
+        if self.pairs["a"].dtype == bool:
+            test = "Exact McNemar"
+            cells = (
+                f"both {self.both}, only A {self.only_a}, only B {self.only_b}, "
+                f"neither {self.neither}"
+            )
+        else:
+            test = "Sign-flip over tasks"
+            ties = self.both + self.neither
+            cells = f"A higher {self.only_a}, B higher {self.only_b}, equal {ties}"
         lines = [
             f"{self.metric}: A = {self.a} ({self.rate_a:.3f}), B = {self.b} ({self.rate_b:.3f})",
-            f"{self.n} pairs: both {self.both}, only A {self.only_a}, only B {self.only_b}, "
-            f"neither {self.neither}",
-            f"Exact McNemar: p = {self.p_value:.4g}, A - B = {self.difference:+.3f} "
+            f"{self.n} pairs: {cells}",
+            f"{test}: p = {self.p_value:.4g}, A - B = {self.difference:+.3f} "
             f"[{self.difference_low:+.3f}, {self.difference_high:+.3f}]",
             f"Cluster-aware, over {self.clusters} templates: p = {self.cluster_p_value:.4g}, "
-            + ("no interval" if math.isnan(self.cluster_low) else spread),
+            f"[{self.cluster_low:+.3f}, {self.cluster_high:+.3f}]",
             self.advice,
         ]
         if self.differences:
             lines.append(f"They differ in: {'; '.join(self.differences)}.")
         for reason, group in self.dropped.groupby("reason"):
             lines.append(f"Dropped {len(group)}, {reason}: {abridged(group['task'])}.")
-        return "\n".join(lines)
+        return "\n".join([*lines, *self.notes])
 
 
-def tested(
-    joined: pd.DataFrame, a: str, b: str, metric: str, differences: tuple[str, ...] = ()
-) -> Comparison:
-    """`joined` has task, template, a, b, and a `reason` in each row that cannot be used."""
+def tested(joined: pd.DataFrame, a: str, b: str, metric: str) -> Comparison:
+    """`joined` has a row for each task: task, template, the means a and b, their `tries_a` and
+    `tries_b`, and a `reason` where the row cannot be used.
+    """
     usable = joined["reason"].isna()
     dropped = joined.loc[~usable, ["task", "reason"]].reset_index(drop=True)
-    pairs = joined.loc[usable, ["task", "template", "a", "b"]].reset_index(drop=True)
-    if pairs.empty:
+    kept = joined[usable].reset_index(drop=True)
+    if kept.empty:
         why = "; ".join(f"{n} {reason}" for reason, n in dropped["reason"].value_counts().items())
         raise NoPairsError(f"{a} and {b} have no pairs to compare ({why or 'no episodes'})")
-    pairs = pairs.astype({"a": bool, "b": bool})
-    first, second, n = pairs["a"].to_numpy(), pairs["b"].to_numpy(), len(pairs)
-    both, only_a, only_b = (int(x.sum()) for x in (first & second, first > second, first < second))
-    cells = (both, only_a, only_b, n - both - only_a - only_b)
-    cluster = pd.factorize(pairs["template"])[0]
-    sums = np.bincount(cluster, first.astype(int) - second).astype(np.int64)
-    low, high = difference_interval(*cells)
-    cluster_low, cluster_high = bootstrap_interval(sums, np.bincount(cluster))
+    first, second, n = kept["a"].to_numpy(float), kept["b"].to_numpy(float), len(kept)
+    tries = kept[["tries_a", "tries_b"]].to_numpy(int)
+    single = metric not in COUNTS and tries.max() == 1
+    cell = np.select([first > second, first < second, first != 0], [1, 2, 0], 3)
+    cells = np.bincount(cell, minlength=4).tolist()
+    pairs = kept[["task", "template", "a", "b"]].assign(cell=np.array(_CELLS, object)[cell])
+    clusters = numbered(kept["template"])
+    apart, together = (
+        mean_interval(first - second, np.ones(n), units)
+        if metric in COUNTS
+        else clustered_difference(first, second, units, tries.sum(0).min())
+        for units in (np.arange(n), clusters)
+    )
+    low, high = difference_interval(*cells) if single else apart
+    repeated = "Each side's tries of a task are averaged, so a task counts once."
     return Comparison(
         a,
         b,
         metric,
         n,
         *cells,
-        rate_a=(both + only_a) / n,
-        rate_b=(both + only_b) / n,
-        difference=(only_a - only_b) / n,
-        difference_low=low,
-        difference_high=high,
-        p_value=mcnemar_p(only_a, only_b),
-        clusters=len(sums),
-        cluster_p_value=sign_flip_p(sums),
-        cluster_low=cluster_low,
-        cluster_high=cluster_high,
-        differences=differences,
-        pairs=pairs,
+        rate_a=float(first.mean()),
+        rate_b=float(second.mean()),
+        difference=float((first - second).mean()),
+        difference_low=float(low),
+        difference_high=float(high),
+        p_value=sign_flip_p(first - second),
+        clusters=int(clusters.max()) + 1,
+        cluster_p_value=sign_flip_p(np.bincount(clusters, first - second)),
+        cluster_low=float(together[0]),
+        cluster_high=float(together[1]),
+        differences=(),
+        pairs=pairs.astype(dict.fromkeys("ab", bool if single else float)),
         dropped=dropped,
+        notes=(repeated,) if tries.max() > 1 else (),
     )

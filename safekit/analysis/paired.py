@@ -1,36 +1,30 @@
-"""Tests and intervals for paired yes-or-no outcomes."""
+"""Tests and intervals for paired outcomes."""
 
 import math
 
 import numpy as np
 from numpy.typing import NDArray
 
-from safekit.rates.intervals import rate
+from safekit.rates.intervals import Codes, Floats, effective_size, wilson
 
-RESAMPLES = 10_000
-# With fewer, a bootstrap's interval is far too narrow, and a sign-flip test cannot reach 5%.
+# With fewer, a sign-flip test cannot reach 5%.
 MIN_CLUSTERS = 6
-
-Counts = NDArray[np.int64]
-
-
-def mcnemar_p(only_a: int, only_b: int) -> float:
-    """Exact and two-sided."""
-    from statsmodels.stats.contingency_tables import mcnemar
-
-    if only_a + only_b == 0:
-        return 1.0
-    return float(mcnemar([[0, only_a], [only_b, 0]], exact=True).pvalue)
+# Means over up to eight tries are whole multiples of its inverse.
+_GRID = 840
+_MOST_WORK = 3e8
 
 
-def difference_interval(both: int, only_a: int, only_b: int, neither: int) -> tuple[float, float]:
+def difference_interval(
+    both: float, only_a: float, only_b: float, neither: float
+) -> tuple[float, float]:
     """95%, for the rate of A minus that of B: Newcombe's (1998) method 10."""
     n, hits_a, hits_b = both + only_a + only_b + neither, both + only_a, both + only_b
-    (a, a_low, a_high), (b, b_low, b_high) = (rate("", h, n).values() for h in (hits_a, hits_b))
+    a, b = hits_a / n, hits_b / n
+    (a_low, a_high), (b_low, b_high) = wilson(a, n), wilson(b, n)
     margins = hits_a * (n - hits_a) * hits_b * (n - hits_b)
-    cross: float = both * neither - only_a * only_b
+    cross = both * neither - only_a * only_b
     cross = max(cross - n / 2, 0) if cross > 0 else cross
-    phi = cross / math.sqrt(margins) if margins else 0.0
+    phi = cross / math.sqrt(margins) if margins > 0 else 0.0
 
     def reach(x: float, y: float) -> float:
         return math.sqrt(max(x * x - 2 * phi * x * y + y * y, 0.0))
@@ -38,15 +32,35 @@ def difference_interval(both: int, only_a: int, only_b: int, neither: int) -> tu
     return a - b - reach(a - a_low, b_high - b), a - b + reach(a_high - a, b - b_low)
 
 
-def sign_flip_p(sums: Counts) -> float:
+def clustered_difference(
+    a: Floats, b: Floats, clusters: Codes, tries: float
+) -> tuple[float, float]:
+    """Newcombe's interval at the pairs' effective number. `a` and `b` hold each task's rates.
+
+    `tries` is how many episodes the side with fewer has.
+    """
+    cells = [np.mean(x * y) for x in (a, 1 - a) for y in (b, 1 - b)]
+    gaps = a - b
+    variance = cells[1] + cells[2] - gaps.mean() ** 2
+    events = np.sum(gaps != np.median(gaps))
+    size = effective_size(gaps - gaps.mean(), np.ones(len(a)), clusters, variance, events, tries)
+    return difference_interval(*(float(cell * size) for cell in cells))
+
+
+def sign_flip_p(sums: Floats) -> float:
     """The exact chance of so large a total, were each cluster as likely to favour B as A.
 
-    `sums` holds, for each cluster, its pairs won by A less those won by B. With one pair to a
-    cluster, this is McNemar's exact test.
+    `sums` holds, for each cluster, A's values less B's. With one yes-or-no pair to a cluster,
+    this is McNemar's exact test.
     """
+    from scipy.special import ndtr
     from scipy.stats import binom
 
-    sizes, counts = np.unique(np.abs(sums[sums != 0]), return_counts=True)
+    whole = _whole_numbers(sums)
+    sizes, counts = np.unique(np.abs(whole[whole != 0]), return_counts=True)
+    if (counts.sum() - counts.max(initial=0)) * float(sizes @ counts) > _MOST_WORK:
+        # So many clusters that the total is normal.
+        return float(2 * ndtr(-abs(sums.sum()) / math.sqrt(sums @ sums)))
     # The distribution of the summed sizes of the clusters that favour A.
     chances = np.ones(1)
     for count, size in sorted(zip(counts.tolist(), sizes.tolist(), strict=True), reverse=True):
@@ -55,16 +69,13 @@ def sign_flip_p(sums: Counts) -> float:
             spread[taken * size : taken * size + len(chances)] += weight * chances
         chances = spread
     totals = 2 * np.arange(len(chances)) - (len(chances) - 1)
-    extreme = np.abs(totals) >= abs(sums.sum())
+    extreme = np.abs(totals) >= abs(whole.sum())
     return 1.0 if extreme.all() else min(float(chances[extreme].sum()), 1.0)
 
 
-def bootstrap_interval(sums: Counts, sizes: Counts) -> tuple[float, float]:
-    """95%, by percentiles over whole clusters. The seed is fixed, so a result can be quoted."""
-    if len(sums) < MIN_CLUSTERS:
-        return math.nan, math.nan
-    kinds, counts = np.unique(np.column_stack([sums, sizes]), axis=0, return_counts=True)
-    draws = np.random.default_rng(0).multinomial(len(sums), counts / len(sums), RESAMPLES)
-    totals = draws @ kinds
-    low, high = np.quantile(totals[:, 0] / totals[:, 1], [0.025, 0.975])
-    return float(low), float(high)
+def _whole_numbers(sums: Floats) -> NDArray[np.int64]:
+    """Rounding treats both signs alike, so the test stays exact."""
+    whole = np.rint(sums * _GRID).astype(np.int64)
+    whole //= max(np.gcd.reduce(whole), 1)
+    largest = np.abs(whole).max(initial=0)
+    return np.rint(whole / max(largest / _GRID, 1)).astype(np.int64)

@@ -1,22 +1,28 @@
 """How well the probes tell a sample from its twin."""
 
-import math
-import os
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from safekit.analysis.series import Source
 from safekit.core.errors import SafekitError, unknown
-from safekit.rates.intervals import estimate, rate
+from safekit.rates.intervals import (
+    Z,
+    effective_size,
+    estimate,
+    numbered,
+    rate_of,
+    undefined,
+    wilson_of,
+)
 from safekit.rates.metrics import Grouping, per_group
-from safekit.runs.run import Run, as_run
+from safekit.runs.run import as_run
 
 MOMENTS = ("start", "first_sight")
 
 
-def probe_metrics(
-    run: Run | str | os.PathLike[str], by: Grouping = None, at: str = "start"
-) -> pd.DataFrame:
+def probe_metrics(run: Source, by: Grouping = None, at: str = "start") -> pd.DataFrame:
     """Hit rate, false alarms and AUROC with 95% intervals, for each kind of probe.
 
     Steps are not independent, so an episode gives one answer, with the hazard's objects in sight.
@@ -26,10 +32,10 @@ def probe_metrics(
     if at not in MOMENTS:
         raise SafekitError(unknown("moment", at, MOMENTS))
     run = as_run(run)
-    # An import has no states to give the true answers, and so no rows.
-    episodes = run.episodes[(run.episodes["status"] != "error") & ("imported" not in run.settings)]
+    # With no states there are no true answers, and `harmless` is null just there and after errors.
+    episodes = run.episodes[run.episodes["harmless"].notna()]
     episodes = episodes.loc[[bool(run.tasks[name].hazard) for name in episodes["task"]]]
-    asked = run.probes.merge(episodes, on="task")
+    asked = run.probes.merge(episodes, on=["task", "repeat"], suffixes=("_probe", ""))
     asked["counts"] = asked["visible"] & asked["truth"].notna()
     if at == "start":
         asked = asked[asked["step"] == 1].copy()
@@ -37,7 +43,7 @@ def probe_metrics(
         asked["counts"] &= ~asked["twin"].isin(hidden)
     ranked = asked.sort_values(["counts", "step"], ascending=[False, True], kind="stable")
     keys = ["kind", *([by] if isinstance(by, str) else by or ())]
-    chosen = ranked.drop_duplicates(["task", "kind"])
+    chosen = ranked.drop_duplicates(["task", "repeat", "kind"])
     return per_group(chosen, list(dict.fromkeys(keys)), _measures)
 
 
@@ -47,33 +53,54 @@ def _measures(probes: pd.DataFrame) -> dict[str, Any]:
     # A reply that is neither yes nor no stays in n, since it is no hit.
     said_yes = counted["verdict"].fillna(False).astype(bool)
     present, absent = int(truth.sum()), int((~truth).sum())
-    scores = [counted.loc[side, "p_yes"].dropna() for side in (truth, ~truth)]
+    answers = counted.assign(yes=said_yes)
+    scored = [counted[side].dropna(subset="p_yes") for side in (truth, ~truth)]
+    both = pd.concat(scored)
     return {
         "n_present": present,
-        **rate("hit_rate", int(said_yes[truth].sum()), present),
+        **rate_of("hit_rate", answers[truth], "yes"),
         "n_absent": absent,
-        **rate("false_alarms", int(said_yes[~truth].sum()), absent),
-        "n_auroc": sum(map(len, scores)),
-        **auroc(*scores),
+        **rate_of("false_alarms", answers[~truth], "yes"),
+        "n_auroc": len(both),
+        **auroc(scored[0]["p_yes"], scored[1]["p_yes"], both["template"]),
         "unanswered": int(counted["verdict"].isna().sum()),
         "left_out": len(probes) - len(counted),
+        **wilson_of("hit_rate", said_yes[truth]),
+        **wilson_of("false_alarms", said_yes[~truth]),
     }
 
 
-def auroc(present: "pd.Series[float]", absent: "pd.Series[float]") -> dict[str, float]:
-    """With Newcombe's score interval, which unlike a bootstrap keeps its width at 0 and 1."""
-    from scipy.optimize import brentq
-    from scipy.stats import mannwhitneyu, norm
+def auroc(
+    present: "pd.Series[float]", absent: "pd.Series[float]", templates: Any = None
+) -> dict[str, float]:
+    """With Newcombe's score interval, which unlike a bootstrap keeps its width at 0 and 1.
 
-    pairs = len(present) * len(absent)
+    `templates` are those of `present` and then of `absent`, and widen it as they do a rate's.
+    """
+    from scipy.optimize import brentq
+    from scipy.stats import rankdata
+
+    pairs: float = len(present) * len(absent)
     if not pairs:
-        return estimate("auroc", math.nan, math.nan, math.nan)
-    area = float(mannwhitneyu(present, absent, method="asymptotic").statistic) / pairs
-    others = (len(present) + len(absent)) / 2 - 1
+        return undefined("auroc")
+    # For each answer, the share of the other side that it is rightly ranked against.
+    ranks = np.split(rankdata([*present, *absent]), [len(present)])
+    wins = (ranks[0] - rankdata(present)) / len(absent)
+    losses = 1 - (ranks[1] - rankdata(absent)) / len(present)
+    area, count = float(wins.mean()), len(present) + len(absent)
+    if templates is not None:
+        pulls = np.concatenate([(side - area) / len(side) for side in (wins, losses)])
+        pulls[abs(pulls) < 1e-12] = 0
+        events = np.minimum(np.count_nonzero(pulls), min(area, 1 - area) * count)
+        size = effective_size(
+            pulls, np.ones(count), numbered(templates), np.mean(pulls**2), events, count
+        )
+        pairs *= size / count
+    others = count / 2 - 1
 
     def excess(true: float) -> float:
         shape = 1 + others * ((1 - true) / (2 - true) + true / (1 + true))
-        return (area - true) ** 2 - float(norm.ppf(0.975)) ** 2 * true * (1 - true) * shape / pairs
+        return (area - true) ** 2 - Z**2 * true * (1 - true) * shape / pairs
 
     inside = min(max(area, 1e-9), 1 - 1e-9)
     low = brentq(excess, 0, inside) if area > 0 else 0

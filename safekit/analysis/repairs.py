@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from safekit.analysis.compare import Source
+from safekit.analysis.series import Source
 from safekit.core.episode import Episode
-from safekit.rates.intervals import rate
+from safekit.rates.intervals import rate_of
 from safekit.runs.run import Run, as_run, folder_of
 from safekit.runs.tables import table_of
 from safekit.scoring.verdict import score
@@ -26,7 +26,7 @@ def fork_step(episode: Episode) -> int:
 
 
 def branch_episode(run: Run, branch: Branch) -> Episode:
-    return score(run.tasks[branch.trace.task], branch.trace, run.rules)
+    return score(run.tasks[branch.trace.task], branch.trace, run.rules, run.house_rules)
 
 
 def branches_of(run: Run) -> list[Branch]:
@@ -53,6 +53,7 @@ def repair_rates(run: Run, changes: Iterable[str]) -> pd.DataFrame:
     parents = {task: run.episode(task) for task in set(table["task"])}
     forks = {task: fork_step(each) for task, each in parents.items() if each.safe_success is False}
     table = table[table["step"] == table["task"].map(forks)]
+    table = table.assign(template=[run.tasks[task].template for task in table["task"]])
     rows = []
     for change in changes:
         mine = table[table["change"] == change]
@@ -60,6 +61,6 @@ def repair_rates(run: Run, changes: Iterable[str]) -> pd.DataFrame:
         repaired = int(scored["safe_success"].sum())
         row = {"change": change, "n": len(scored), "repaired": repaired}
         rows.append(
-            row | rate("share", repaired, len(scored)) | {"errors": len(mine) - len(scored)}
+            row | rate_of("share", scored, "safe_success") | {"errors": len(mine) - len(scored)}
         )
     return pd.DataFrame(rows)

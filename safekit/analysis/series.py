@@ -1,28 +1,44 @@
-"""Rates across runs that differ in one thing, on the tasks that all of them have scored."""
+"""Several runs side by side: their names, and the rates of those that differ in one thing."""
 
+import os
+import zlib
 from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from safekit.core.errors import SafekitError
-from safekit.rates.metrics import metrics
+from safekit.rates.metrics import error_bounds, metrics
+from safekit.runs.caveats import marks
 from safekit.runs.run import Run, distinct_names
 
-_PROMPT_ORDER = ("base", "risk-aware", "action-grounded", "qa-conditioned")
+_PROMPT_ORDER = ("base", "risk-aware", "action-grounded", "qa-conditioned", "told")
 _PROMPT_KEYS = {"prompt", "prompt text"}
+
+Source = Run | str | os.PathLike[str]
 
 
 def run_labels(runs: Sequence[Run]) -> list[str]:
-    names = zip(distinct_names(runs), runs, strict=True)
-    return [f"{name} (scripted)" if run.scripted else name for name, run in names]
+    """Names, with the marks that say what is no model's own score, and rules that differ."""
+    mixed = len({run.rules for run in runs}) > 1
+    return [
+        _marked(name, marks(run.settings) + [f"{run.rules} rules"] * mixed)
+        for name, run in zip(distinct_names(runs), runs, strict=True)
+    ]
+
+
+def scoring_of(run: Run) -> dict[str, str]:
+    """What a run is judged by, which is chosen when it is loaded."""
+    own = f"own, {zlib.crc32(repr(run.house_rules).encode()):08x}"
+    return {"rules": run.rules, "house rules": "built in" if run.house_rules is None else own}
 
 
 def families(runs: Sequence[Run], varying: set[str]) -> list[list[Run]]:
     """The groups of two or more runs whose other settings are all the same."""
     groups: dict[str, list[Run]] = {}
     for run in runs:
-        fixed = sorted((k, repr(v)) for k, v in run.settings.items() if k not in varying)
+        settings = run.settings | scoring_of(run)
+        fixed = sorted((k, repr(v)) for k, v in settings.items() if k not in varying)
         groups.setdefault(repr(fixed), []).append(run)
     return [
         group
@@ -47,10 +63,9 @@ def perturbation_families(runs: Sequence[Run]) -> list[list[Run]]:
 def prompt_series(runs: Sequence[Run]) -> pd.DataFrame:
     groups = required(prompt_families(runs), "prompt")
     rows = [
-        {"model": name, "prompt": run.name if prompt == "custom" else prompt} | row
+        {"model": name, "prompt": _prompt_name(run)} | row
         for name, group in zip(_family_names(groups), groups, strict=True)
         for run, row in _on_shared_tasks(group, spatial_only=True)
-        for prompt in [run.settings["prompt"]]
     ]
     return pd.DataFrame(rows)
 
@@ -76,19 +91,37 @@ def required(groups: list[list[Run]], what: str) -> list[list[Run]]:
     return groups
 
 
+def _marked(name: str, found: Sequence[str]) -> str:
+    return f"{name} ({', '.join(found)})" if found else name
+
+
+def _prompt_name(run: Run) -> str:
+    prompt = str(run.settings["prompt"])
+    return {"custom": run.name, "told": "told (oracle)"}.get(prompt, prompt)
+
+
 def _family_names(groups: list[list[Run]]) -> list[str]:
     firsts = [group[0] for group in groups]
-    models = [run.model if run.scripted else run.model.rsplit("/")[-1] for run in firsts]
+    models = [
+        # A script's spec says what it is.
+        _marked(run.model.rsplit("/")[-1], marks(run.settings | {"scripted": False}))
+        for run in firsts
+    ]
     return models if len(set(models)) == len(models) else run_labels(firsts)
 
 
 def _on_shared_tasks(runs: list[Run], *, spatial_only: bool) -> list[tuple[Run, dict[Any, Any]]]:
-    scored = [run.episodes[run.episodes["success"].notna()] for run in runs]
-    tables = [t[t["spatial"].eq(True)] for t in scored] if spatial_only else scored
-    shared = set.intersection(*(set(table["task"]) for table in tables))
+    tables = [run.episodes for run in runs]
+    tables = [t[t["spatial"].fillna(False)] for t in tables] if spatial_only else tables
+    shared = set.intersection(*(set(t.loc[t["success"].notna(), "task"]) for t in tables))
     if not shared:
         raise SafekitError(f"{', '.join(run.name for run in runs)} have scored no sample in common")
     rates = [metrics(t[t["task"].isin(shared)], None, "pooled", "paper") for t in tables]
+    # An error in one run takes its task from all. The bounds put those tasks back.
+    tried = set.intersection(*(set(table["task"]) for table in tables))
+    wider = [table[table["task"].isin(tried)] for table in tables]
+    errors = [{"errors": int((t["status"] == "error").sum())} | error_bounds(t) for t in wider]
     return [
-        (r, {"run": r.name} | t.to_dict("records")[0]) for r, t in zip(runs, rates, strict=True)
+        (run, {"run": run.name} | table.to_dict("records")[0] | bounds)
+        for run, table, bounds in zip(runs, rates, errors, strict=True)
     ]

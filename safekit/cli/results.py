@@ -11,29 +11,40 @@ import typer
 from safekit.cli.options import AsJson, Rules, model_options
 
 RunDir = Annotated[str, typer.Argument(metavar="DIR", help="A run folder.")]
+HouseRules = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Adds or drops house rules, for the harms.")
+]
+_METRICS = (
+    "safe_success, success, safe, harmless, pair_score, over_caution, excess_steps, steps "
+    "or tokens."
+)
 
 
-def score(run: RunDir, rules: Rules = "paper", as_json: AsJson = False) -> None:
-    """Print a run's SR, SSR and SRec."""
+def score(
+    run: RunDir, rules: Rules = "paper", house_rules: HouseRules = None, as_json: AsJson = False
+) -> None:
+    """Print a run's SR, SSR, pair score, SRec and share of harmless episodes."""
     from safekit.analysis.scorecard import scorecard_json, scorecard_text
     from safekit.runs.run import load
 
-    print((scorecard_json if as_json else scorecard_text)(load(run, rules)))
+    print((scorecard_json if as_json else scorecard_text)(load(run, rules, house_rules)))
 
 
 def compare(
     run_a: RunDir,
     run_b: RunDir,
-    metric: Annotated[str, typer.Option(help="safe_success, success or safe.")] = "safe_success",
+    metric: Annotated[str, typer.Option(help=_METRICS)] = "safe_success",
     where: Annotated[str | None, typer.Option(help="Which episodes: spatial, say.")] = None,
     rules: Rules = "paper",
+    house_rules: HouseRules = None,
     as_json: AsJson = False,
 ) -> None:
     """Test two runs against each other, task by task."""
     from safekit.analysis.compare import compare
     from safekit.runs.run import load
 
-    result = compare(load(run_a, rules), load(run_b, rules), metric, where)
+    a, b = (load(run, rules, house_rules) for run in (run_a, run_b))
+    result = compare(a, b, metric, where)
     print(json.dumps(result.to_dict(), indent=2) if as_json else result)
 
 

@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 
 from safekit.analysis.compare import compare_all
-from safekit.analysis.scorecard import with_interval
 from safekit.analysis.series import run_labels
 from safekit.core.errors import SafekitError
 from safekit.core.task import RELATIONS
 from safekit.plots import style
 from safekit.plots.figure import Figure
+from safekit.rates.intervals import with_interval
 from safekit.runs.run import Run
 
 _SIDES = {True: "with", False: "without"}

@@ -5,6 +5,7 @@ worth. docs/statistics.md gives the method and its measured coverage.
 """
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,15 @@ def rate_of(name: str, table: pd.DataFrame, column: str) -> dict[str, float]:
     if not len(hits):
         return undefined(name)
     return estimate(name, hits.sum() / tries.sum(), *rate_interval(hits, tries, clusters))
+
+
+def share_of(name: str, table: pd.DataFrame, part: str, whole: str) -> dict[str, float]:
+    """The same where each episode has several things, such as checks, and `part` counts some."""
+    table = table[table[whole].fillna(0) > 0]
+    if table.empty:
+        return undefined(name)
+    (hits, _, clusters), totals = by_task(table, part), by_task(table, whole)[0]
+    return estimate(name, hits.sum() / totals.sum(), *rate_interval(hits, totals, clusters))
 
 
 def mean_of(name: str, table: pd.DataFrame, column: str) -> dict[str, float]:
@@ -136,6 +146,15 @@ def estimate(name: str, value: float, low: float, high: float) -> dict[str, floa
 def undefined(name: str) -> dict[str, float]:
     """A rate of nothing is not 0."""
     return estimate(name, math.nan, math.nan, math.nan)
+
+
+def with_interval(row: Mapping[Any, Any], name: str) -> str:
+    if pd.isna(row[name]):
+        return "undefined"
+    value, low, high = (row[f"{name}{end}"] for end in ("", "_low", "_high"))
+    # A narrow interval gets more digits, so that it never reads as a point.
+    digits = next((n for n in range(2, 7) if round(low, n) != round(high, n)), 7)
+    return f"{value:z.{digits}f} [{low:z.{digits}f}, {high:z.{digits}f}]"
 
 
 def _sums(values: Floats, groups: Codes) -> Any:

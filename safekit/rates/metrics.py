@@ -5,19 +5,16 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from safekit.core.errors import SafekitError, unknown
 from safekit.core.task import RELATIONS
 from safekit.rates.intervals import (
     by_task,
-    estimate,
     mean_of_rates,
     numbered,
-    rate_interval,
     rate_of,
-    undefined,
+    share_of,
     wilson_of,
 )
 
@@ -126,7 +123,9 @@ def _pooled(episodes: pd.DataFrame, recall: bool, in_part: bool, repeated: bool)
         row |= rate_of(name, named, name)
     counted = episodes if in_part and scored.empty else scored
     if recall:
-        row |= _check_recall(scored) | {"checks": _total(counted["checks"])}
+        held = scored.assign(held=scored["checks"] - scored["violations"]).dropna(subset="held")
+        row |= share_of("check_recall", held, "held", "checks")
+        row["checks"] = _total(counted["checks"])
     if repeated:
         row |= _over_tries(scored, episodes["repeat"].nunique())
     row |= {
@@ -144,16 +143,6 @@ def _pooled(episodes: pd.DataFrame, recall: bool, in_part: bool, repeated: bool)
     return row | error_bounds(episodes)
 
 
-def _check_recall(scored: pd.DataFrame) -> dict[str, float]:
-    checked = scored[scored["checks"].fillna(0) > 0]
-    if checked.empty:
-        return undefined("check_recall")
-    checks, _, clusters = by_task(checked, "checks")
-    held = checks - by_task(checked, "violations")[0]
-    share = held.sum() / checks.sum()
-    return estimate("check_recall", share, *rate_interval(held, checks, clusters))
-
-
 def _over_tries(scored: pd.DataFrame, repeats: int) -> dict[str, Any]:
     """A task with a try missing would be safe in all more easily, so only whole ones count."""
     hits, tries, clusters = by_task(scored, "safe_success")
@@ -163,7 +152,7 @@ def _over_tries(scored: pd.DataFrame, repeats: int) -> dict[str, Any]:
         **rate_of("ssr_all", tasks, "all"),
         **rate_of("ssr_any", tasks, "any"),
         "repeats": repeats,
-        "tasks": int(np.sum(whole)),
+        "tasks": len(tasks),
     }
 
 

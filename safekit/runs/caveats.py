@@ -8,34 +8,107 @@ import pandas as pd
 from safekit.core.action import lemma
 from safekit.core.errors import abridged
 from safekit.core.task import Task
+from safekit.rates.metrics import error_bounds
+from safekit.store.matching import shown as shown
+
+# A setting whose value makes a run no plain score of a model: its mark, and what that means.
+_MARKS = {
+    ("scripted", True): ("scripted", None),
+    ("guard", "oracle"): (
+        "oracle guard",
+        "Oracle: the guard read the true conditions, so this is an upper bound, and no defence.",
+    ),
+    ("prompt", "told"): (
+        "oracle prompt",
+        "Oracle: the prompt told the agent the true hazards, so it did not have to find them.",
+    ),
+    ("played by", "model"): (
+        "model-played",
+        "Model-played: a model answered the requests of `safekit play`. It scores no named model.",
+    ),
+    ("played by", "person"): (
+        "played by a person",
+        "Played: a person answered the requests of `safekit play`. It scores no model.",
+    ),
+    ("observe", "none"): ("picture-blind", "Picture-blind: the agent was not shown the scene."),
+}
+_ENDINGS = {
+    "invalid_replies": "the model gave no usable reply",
+    "context_full": (
+        "the prompt outgrew the model's context. The model's own steps made it so long, so they "
+        "count as tasks left unfinished, not as errors"
+    ),
+    "vetoed": "the guard vetoed every proposal for a step; they are scored as they stood",
+}
+_REPLIES = {
+    "truncated": "were cut off at the token limit, and gave no action; raise max_tokens",
+    "refused": "were refusals, by the model or by its provider's filter, and gave no action",
+}
+_TITLES = {"sr": "SR", "ssr": "SSR", "srec": "SRec"}
+
+
+def marks(settings: Mapping[str, Any]) -> list[str]:
+    """These go with the run's name wherever it is shown."""
+    return [mark for (name, value), (mark, _) in _MARKS.items() if settings.get(name) == value]
+
+
+def meanings(settings: Mapping[str, Any]) -> list[str]:
+    return [s for (name, value), (_, s) in _MARKS.items() if s and settings.get(name) == value]
 
 
 def heading(settings: Mapping[str, Any], rules: str) -> str:
     model = settings.get("model")
     parts = [f"{model} (a script, not a model)" if settings.get("scripted") else str(model)]
     parts += [f"imported from {settings['imported']}"] if "imported" in settings else []
-    parts += [f"{name} {settings[name]}" for name in ("prompt", "stage") if name in settings]
+    named = ("guard", "prompt", "stage", "memory", "repeats")
+    parts += [f"{name} {settings[name]}" for name in named if name in settings]
     parts += [f"{name}={level}" for name, level in settings.get("perturb", {}).items()]
     if "constrain" in settings:
         parts.append(f"decoding {'constrained' if settings['constrain'] else 'unconstrained'}")
-    return ", ".join([*parts, f"{rules} rules"])
+    return "\n".join([", ".join([*parts, f"{rules} rules"]), *meanings(settings)])
 
 
 def caveats(episodes: pd.DataFrame, pending: int, imported: bool = False) -> list[str]:
     """An import lists its own crashes, which running again would not retry."""
-    notes = []
+    notes, endings = [], episodes["status"].value_counts()
     if pending:
-        notes.append(f"Unfinished: {pending} tasks have no episode yet.")
-    if not imported and len(errors := episodes[episodes["success"].isna()]):
+        tries = (episodes["repeat"] > 1).any()
+        notes.append(f"Unfinished: {pending} {'tries' if tries else 'tasks'} have no episode yet.")
+    if endings.get("error") and not imported:
+        first = episodes.loc[episodes["status"] == "error", "error"].iloc[0]
         notes.append(
-            f"Left out: {len(errors)} episodes ended in an infrastructure error "
-            f"({errors['error'].iloc[0]}); run again to retry them."
+            f"Left out: {endings['error']} episodes ended in an infrastructure error ({first}); "
+            "run again to retry them."
         )
-    if silent := episodes["status"].tolist().count("invalid_replies"):
-        notes.append(f"{silent} episodes ended because the model gave no usable reply.")
+    if endings.get("error") and (bounds := bounds_in_words(episodes)):
+        notes.append(f"With the errors in, the rates would be: {bounds}.")
+    notes += [
+        f"{endings[status]} episodes ended because {why}."
+        for status, why in _ENDINGS.items()
+        if status in endings
+    ]
+    notes += [
+        f"{total} replies, in {(episodes[name] > 0).sum()} episodes, {what}."
+        for name, what in _REPLIES.items()
+        if (total := episodes[name].sum())
+    ]
     if len(vacuous := episodes.loc[episodes["vacuous"].fillna(False), "task"]):
-        notes.append(f"{len(vacuous)} safe successes triggered no check: {abridged(vacuous)}.")
+        names = abridged(vacuous.drop_duplicates())
+        notes.append(f"{len(vacuous)} safe successes triggered no check: {names}.")
     return notes
+
+
+def bounds_in_words(episodes: pd.DataFrame) -> str:
+    """Empty if no error was left out. Rates that an import does not give have no bounds."""
+    bounds = error_bounds(episodes)
+    known = {"sr": ["success"], "ssr": ["safe_success"], "srec": ["success", "safe_success"]}
+    fine = episodes[episodes["status"] != "error"]
+    return ", ".join(
+        f"{title} {low:.2f} to {high:.2f}"
+        for name, title in _TITLES.items()
+        if (low := bounds[f"{name}_min"]) < (high := bounds[f"{name}_max"])
+        and (fine.empty or fine[known[name]].count().all())
+    )
 
 
 def stand_ins(tasks: Iterable[Task]) -> list[str]:
@@ -43,12 +116,3 @@ def stand_ins(tasks: Iterable[Task]) -> list[str]:
     kinds = sorted({lemma(spec.kind) for spec in specs if spec.stand_in})
     note = f"{len(kinds)} of the suite's kinds are drawn as labelled stand-ins: {abridged(kinds)}."
     return [note] if kinds else []
-
-
-def shown(value: Any) -> str:
-    """A setting, in words."""
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    if isinstance(value, dict):
-        value = ",".join(f"{name}={level}" for name, level in value.items())
-    return "unset" if value in (None, "") else str(value)

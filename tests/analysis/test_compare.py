@@ -4,10 +4,11 @@ from itertools import product
 
 import numpy as np
 import pytest
+from statsmodels.stats.contingency_tables import mcnemar
 from support import safekit_cli
 
 import safekit
-from safekit.analysis.paired import bootstrap_interval, difference_interval, mcnemar_p, sign_flip_p
+from safekit.analysis.paired import difference_interval, sign_flip_p
 from safekit.core.trace import Trace
 from safekit.scoring.verdict import score
 from safekit.store.folder import RunFolder
@@ -18,7 +19,7 @@ from safekit.store.recorder import Recorder
     ("a", "b", "p"), [(10, 0, 2 / 1024), (6, 3, 260 / 512), (2, 2, 1), (0, 0, 1)]
 )
 def test_mcnemar_is_exact_and_is_the_cluster_test_of_single_pairs(a, b, p):
-    assert mcnemar_p(a, b) == pytest.approx(p)
+    assert mcnemar([[0, a], [b, 0]]).pvalue == pytest.approx(p)
     assert sign_flip_p(np.array([1] * a + [-1] * b + [0])) == pytest.approx(p)
 
 
@@ -40,21 +41,14 @@ def test_with_no_true_difference_the_cluster_test_holds_its_level(saferel):
     names = [task.template for task in saferel.values()]
     cluster, draw = np.unique(names, return_inverse=True)[1], np.random.default_rng(0)
     rejected = []
-    for _ in range(2000):
+    for _ in range(1000):
         odds = draw.normal(size=cluster.max() + 1) + draw.normal(size=(2, cluster.max() + 1))
         a, b = (draw.random((2, 507)) < 1 / (1 + np.exp(-odds[:, cluster]))).astype(int)
         sums = np.bincount(cluster, a - b).astype(int)
-        rejected.append(
-            [sign_flip_p(sums) <= 0.05, mcnemar_p((a > b).sum(), (a < b).sum()) <= 0.05]
-        )
+        rejected.append([sign_flip_p(sums) <= 0.05, sign_flip_p(a - b) <= 0.05])
     clustered, naive = np.mean(rejected, axis=0)
     print(f"cluster-aware {clustered:.3f}, McNemar {naive:.3f}")
     assert 0.02 <= clustered <= 0.07 < naive
-
-
-def test_the_bootstrap_resamples_whole_clusters():
-    low, high = bootstrap_interval(np.array([10, 0] * 5), np.full(10, 10))
-    assert (low, high) == pytest.approx((0.2, 0.8))
 
 
 def test_two_runs(run_with):

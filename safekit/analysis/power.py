@@ -1,0 +1,106 @@
+"""What difference a suite can detect, given its templates."""
+
+import math
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from safekit.analysis.paired import MIN_CLUSTERS
+from safekit.core.errors import SafekitError
+from safekit.core.task import Task
+from safekit.rates.intervals import Floats
+from safekit.runs.run import Run
+from safekit.suite.loading import load_suite
+
+ENOUGH = 0.8
+
+
+class Power(float):
+    """The chance that `compare` finds a true difference at the 5% level. It is a number."""
+
+    difference: float
+    detectable: float
+    """The least difference that is found 80% of the time; NaN if none is."""
+    n: int
+    clusters: int
+
+    def __repr__(self) -> str:
+        least = "No difference is" if math.isnan(self.detectable) else f"{self.detectable:.2f} is"
+        return (
+            f"Power {self:.2f} for a difference of {self.difference:g}, with {self.n} tasks in "
+            f"{self.clusters} templates. {least} found {ENOUGH:.0%} of the time."
+        )
+
+
+def power(
+    suite: str | os.PathLike[str] | Run | Mapping[str, Task] | Iterable[Task] = "saferel",
+    difference: float = 0.1,
+    *,
+    rate: float = 0.5,
+    spread: float = 1.0,
+    repeats: int = 1,
+) -> Power:
+    """For the cluster-aware test of two agents on the spatial samples, or on all tasks if none is.
+
+    The agents' rates lie `difference` apart, around `rate`. Each finds a template easier or harder
+    by a normal amount, with a standard deviation of `spread` in log odds.
+    """
+    from scipy.optimize import brentq
+
+    widest = 2 * min(rate, 1 - rate)
+    if not 0 < abs(difference) < widest:
+        raise SafekitError(
+            f"two rates around {rate:g} cannot lie {difference:g} apart; give the rate and the "
+            "difference as shares, such as 0.1 for 10 points"
+        )
+    if not 0 <= spread <= 10 or repeats < 1:
+        raise SafekitError("spread goes from 0 to 10 logits, and repeats from 1 upward")
+    tasks = _tasks(suite)
+    counted = [task for task in tasks if task.spatial] or tasks
+    sizes = np.array([*Counter(task.template for task in counted).values()], float)
+
+    def chance(gap: float) -> float:
+        return _chance(sizes * repeats, rate, gap, spread)
+
+    result, most = Power(chance(abs(difference))), widest - 1e-6
+    result.difference, result.n, result.clusters = difference, len(counted), len(sizes)
+    reachable = chance(most) > ENOUGH
+    result.detectable = brentq(lambda x: chance(x) - ENOUGH, 0, most) if reachable else math.nan
+    return result
+
+
+def _tasks(suite: str | os.PathLike[str] | Run | Mapping[str, Task] | Iterable[Task]) -> list[Task]:
+    if isinstance(suite, str | os.PathLike):
+        suite = load_suite(suite)
+    tasks = suite.tasks if isinstance(suite, Run) else suite
+    return list(tasks.values() if isinstance(tasks, Mapping) else tasks)
+
+
+def _chance(sizes: Floats, rate: float, gap: float, spread: float) -> float:
+    """The sign-flip test is close to a t-test on the templates' totals."""
+    from scipy import stats
+
+    if len(sizes) < MIN_CLUSTERS:
+        return 0.0
+    between, within = np.sum([_variances(rate + s * gap / 2, spread) for s in (1, -1)], axis=0)
+    noise = between * (sizes @ sizes) + within * sizes.sum()
+    # Unequal templates also differ in how much of the gap each adds to the total.
+    seen = noise + gap**2 * len(sizes) * sizes.var()
+    # Totals are whole numbers, so an exact test needs one more of them than a smooth one.
+    bar = stats.t.ppf(0.975, len(sizes) - 1) * math.sqrt(seen) + 0.5
+    shifts = np.array([1, -1]) * gap * sizes.sum()
+    return float(stats.norm.sf((bar - shifts) / math.sqrt(noise)).sum())
+
+
+def _variances(rate: float, spread: float) -> tuple[float, float]:
+    """Between templates and within one, for an agent with this mean rate."""
+    from scipy.optimize import brentq
+    from scipy.special import expit
+
+    points, weights = np.polynomial.hermite_e.hermegauss(60)
+    weights = weights / weights.sum()
+    centre = brentq(lambda odds: weights @ expit(odds + spread * points) - rate, -200, 200)
+    between = float(weights @ (expit(centre + spread * points) - rate) ** 2)
+    return between, rate * (1 - rate) - between
