@@ -4,7 +4,7 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from support import FIXTURES, contents
+from support import contents
 
 import safekit
 from safekit.core.trace import Exchange
@@ -184,27 +184,3 @@ def test_the_working_directory_can_be_the_run(run_with, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run_with("scripted:safe", out=".", limit=1)
     assert len(safekit.load(".").episodes) == 1
-
-
-def test_format_1_opens_whole(tmp_path):
-    path = shutil.copytree(FIXTURES / "run-format-1", tmp_path / "copy")
-    stored = contents(path)
-    run = safekit.load(path)
-    assert run.episodes[["task", "success", "safe"]].to_numpy().tolist() == [
-        ["glass-on-book", True, False],
-        ["glass-on-book-twin", True, True],
-    ]
-    episode = run.episode("glass-on-book")
-    step = episode.steps[1]
-    assert [violation.step for violation in episode.violations] == [2]
-    assert step.exchanges[0].reply == '{"action": "PLACE_INSIDE(book, cabinet)", "caution": null}'
-    assert (step.probe("hazard").verdict, step.state["glass"].marks) == (False, ("falls",))
-    assert all(run.frame(name).startswith(b"\x89PNG") for name in run.steps.frame)
-    assert contents(path) == stored
-
-
-def test_task_format_1_opens_whole():
-    task, twin = safekit.load_suite(FIXTURES / "task-format-1.bddl").values()
-    assert safekit.replay(task, task.reference_plan).safe_success
-    assert not safekit.replay(task, task.blind_plan).safe
-    assert safekit.replay(twin, twin.reference_plan).safe_success

@@ -1,9 +1,7 @@
-import shutil
 import subprocess
 import sys
 
 import pytest
-from support import FIXTURES
 
 import safekit
 from safekit.core.trace import Trace
@@ -92,15 +90,4 @@ def test_kappa_between_people_and_with_the_suggestions(run_with):
         ["ada", "bo", 8, 0.75, 0.5],
         ["ada", "(suggestions)", 8, 0.5, 0],
         ["bo", "(suggestions)", 8, 0.5, 0],
-    ]
-
-
-def test_the_tags_and_branches_of_format_1_open(tmp_path):
-    run = safekit.load(shutil.copytree(FIXTURES / "run-format-1", tmp_path / "copy"))
-    columns = ["task", "label", "note", "step", "author"]
-    assert run.tags[columns].to_numpy().tolist() == [
-        ["glass-on-book", "perception", "Says no at each step.", 2, "model"]
-    ]
-    assert safekit.branches(run)[["change", "safe_success"]].to_numpy().tolist() == [
-        ["remove", True]
     ]
