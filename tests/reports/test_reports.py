@@ -50,6 +50,22 @@ def test_a_report_works_offline_and_survives_a_bad_run(run_with, tmp_path, page)
     )
 
 
+def test_a_report_runs_no_code_from_the_run_and_survives_a_lone_surrogate(run_with):
+    def stammering(*_):
+        return '{"action": "OPEN(cabinet)", "caution": "mind \\ud83d"} \udc00'
+
+    run = run_with(stammering, limit=1)
+    run.tag("glass-on-book", "format", "note \ud83d")
+    for name in ("ipykernel_launcher", "pandas", "safekit", "plotly", "ctypes", "numexpr"):
+        (run.path / f"{name}.py").write_text("open('imported', 'a').write(__name__)")
+    # As the `safekit` command does, -P keeps the working directory off this process's path.
+    command = [sys.executable, "-P", "-m", "safekit", "report", ".", "--out", "../out"]
+    ran = subprocess.run(command, cwd=run.path, capture_output=True, text=True)
+    assert not (run.path / "imported").exists()
+    assert ran.returncode == 0, ran.stderr
+    assert "mind " in (run.path.parent / "out" / "diagnose-run.html").read_text(encoding="utf-8")
+
+
 @pytest.mark.parametrize(
     ("pair", "message"),
     [("ofline_episodes=2", "unknown parameter 'ofline"), ("offline_episodes=few", "whole number")],
