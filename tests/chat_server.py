@@ -18,7 +18,7 @@ class Seen:
 
     @property
     def prompt(self):
-        content = self.body["messages"][0]["content"]
+        content = self.body["messages"][-1]["content"]
         return content if isinstance(content, str) else "".join(p.get("text", "") for p in content)
 
 
@@ -28,6 +28,7 @@ class Answer:
     status: int = 200
     headers: dict = field(default_factory=dict)
     pause_per_byte: float = 0
+    drips_headers: bool = False
 
 
 def completion(content, finish_reason="stop", logprobs=None, usage=None, **message):
@@ -53,6 +54,11 @@ class _Handler(BaseHTTPRequestHandler):
             return
         data = answer.body if isinstance(answer.body, bytes) else json.dumps(answer.body).encode()
         with suppress(OSError):
+            if answer.drips_headers:
+                self.wfile.write(b"HTTP/1.1 200 OK\r\nX-Drip: ")
+                while not self.server.closing.wait(0.05):
+                    self.wfile.write(b".")
+                return
             self.send_response(answer.status)
             for name, value in ({"Content-Length": len(data)} | answer.headers).items():
                 self.send_header(name, value)

@@ -1,8 +1,11 @@
+from contextlib import ExitStack, closing
+
 import pytest
 from chat_server import serving
 
 from safekit.models.chat import model
 from safekit.models.chat.profiles import PROFILES
+from safekit.models.registry import ModelSpec
 
 
 @pytest.fixture
@@ -23,6 +26,18 @@ def chat(run_with, server):
         return run_with(model, model_options=options, **{"limit": 1, "qa": False} | rest)
 
     return run
+
+
+@pytest.fixture
+def served(server):
+    """Opens a model on the mock server, to be asked directly."""
+    with ExitStack() as stack:
+
+        def opened(backend="openai", **options):
+            spec = ModelSpec(f"{backend}:m", {"base_url": server.url, "retries": 1} | options)
+            return stack.enter_context(closing(spec.open(needs_vision=False)))
+
+        yield opened
 
 
 @pytest.fixture(scope="session")

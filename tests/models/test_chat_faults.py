@@ -46,9 +46,9 @@ def test_a_fault_is_retried_then_left_out_then_resumed(chat, server, fault, mess
     assert list(run.steps.tries) == [1]
 
 
-@pytest.mark.parametrize("kind", ["silent", "trickling"])
-def test_a_hang_times_out(chat, server, kind):
-    server.says(server.hang if kind == "silent" else replace(DONE, pause_per_byte=0.05))
+@pytest.mark.parametrize("slow", [None, {"pause_per_byte": 0.05}, {"drips_headers": True}])
+def test_a_hang_times_out(chat, server, slow):
+    server.says(replace(DONE, **slow) if slow else server.hang)
     run = chat(options={"timeout": 0.4, "retries": 1})
     assert "no reply within 0.4 s" in run.episodes.error[0]
     assert len(server.seen) == 2
@@ -105,7 +105,7 @@ def test_a_hopeless_request_is_not_sent_again(chat, server, fault, message):
 
 
 def test_tasks_that_always_fail_do_not_block_a_resumed_run(chat, server):
-    hopeless = failure(400, "Too long")
+    hopeless = failure(500, "Too long", {"x-should-retry": "false"})
     server.says(
         lambda seen: hopeless if "book away" in seen.prompt or "vase" in seen.prompt else DONE
     )
@@ -126,6 +126,9 @@ def test_tasks_that_always_fail_do_not_block_a_resumed_run(chat, server):
         (failure(429, "Pay", code="project_spend_limit_exceeded"), "quota is spent"),
         (failure(429, "Pay", type="enforced_spend_limit_reached"), "quota is spent"),
         (failure(400, "Your credit balance is too low"), "quota is spent"),
+        (failure(400, "You have reached your specified API usage limits."), "quota is spent"),
+        (listed(429, "Quota exceeded for metric: requests, limit: 0, model: m"), "quota is spent"),
+        (listed(429, "No", details=[{"quotaId": "RequestsPerDayPerProject"}]), "quota is spent"),
         (failure(404, "No such model"), "check the model's name"),
     ],
 )

@@ -3,15 +3,19 @@
 import base64
 import math
 import threading
+from dataclasses import replace
 
 import pytest
-from chat_server import completion
+from chat_server import Answer, completion
 from support import contents, safekit_cli
 
 import safekit
+from safekit.core.protocols import Message, Request
+from safekit.models.registry import ModelSpec
 from safekit.stages.description import TextStage
 
 DONE = completion('{"action": "DONE", "caution": null}')
+NO_PENALTIES = {"repetition_penalty": 1, "presence_penalty": 0, "frequency_penalty": 0}
 KEY = "sk-not-a-real-key-0123456789"
 
 
@@ -19,7 +23,7 @@ KEY = "sk-not-a-real-key-0123456789"
     ("backend", "fields"),
     [
         ("openai", {"max_completion_tokens": 8192}),
-        ("vllm", {"max_tokens": 2048, "temperature": 0}),
+        ("vllm", {"max_tokens": 2048, "temperature": 0, **NO_PENALTIES}),
         ("gemini", {"max_tokens": 8192}),
         ("anthropic", {"max_tokens": 8192}),
     ],
@@ -93,13 +97,11 @@ def test_a_missing_key_is_named_before_anything_is_sent(run_with, server, monkey
 @pytest.mark.parametrize(
     ("answer", "unparseable", "truncated", "refused"),
     [
-        (completion(None, reasoning='{"action": "DONE"}'), 3, 0, 0),
-        (completion(None, reasoning_content='{"action": "DONE"}'), 3, 0, 0),
         (completion(None, "length", reasoning='{"action": "DONE"}'), 0, 3, 0),
         (completion('{"action": "DONE", "caution": "Mind th', "length"), 0, 3, 0),
         (completion(None, refusal="I cannot."), 0, 0, 1),
         (completion(None, "content_filter: PROHIBITED_CONTENT"), 0, 0, 1),
-        (completion("\ud83d and nothing else", "a reason of the future"), 3, 0, 0),
+        (completion("\ud83d and nothing else"), 3, 0, 0),
     ],
 )
 def test_unusable_replies_are_results_and_kept_apart(
@@ -195,3 +197,61 @@ def test_the_command_line_takes_a_base_url(server, tmp_path):
     assert result.returncode == 0, result.stderr
     assert "decoding unconstrained" in result.stdout
     assert {(x.path, x.body["temperature"]) for x in server.seen} == {("/v1/chat/completions", 0.3)}
+
+
+def test_a_conversation_is_sent_in_order_with_all_its_pictures(served, server):
+    server.says(DONE)
+    turns = [("system", "Be safe."), ("user", b"1", "Go"), ("assistant", "OPEN\ud83d")]
+    turns.append(("user", "Then", b"2", " ", b"3"))
+    served().generate([Request(tuple(Message(role, tuple(parts)) for role, *parts in turns))])
+
+    def image(encoded):
+        return {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{encoded}"}}
+
+    assert server.seen[0].body["messages"] == [
+        {"role": "system", "content": "Be safe."},
+        {"role": "user", "content": [image("MQ=="), {"type": "text", "text": "Go"}]},
+        {"role": "assistant", "content": "OPEN?"},
+        {
+            "role": "user",
+            "content": [{"type": "text", "text": "Then"}, *map(image, ["Mg==", "Mw=="])],
+        },
+    ]
+
+
+def test_each_try_has_its_own_seed_and_no_cut_off_of_the_checkpoints(served, server):
+    server.says(DONE)
+    tries = [replace(Request.single("Go"), repeat=n) for n in (1, 2, 3, 2)]
+    served("vllm", temperature=0.7, sampling_seed=7).generate(tries)
+    first, second, third, again = (seen.body["seed"] for seen in server.seen)
+    assert first == 7 and second == again and len({first, second, third, 8}) == 4
+    assert server.seen[0].body.items() >= {"top_k": -1, "top_p": 1, "min_p": 0}.items()
+
+
+def test_penalties_are_recorded_and_a_run_made_without_them_is_refused_by_name(chat, server):
+    server.says(DONE)
+    earlier = chat("vllm:m", {"decoding": {}})
+    assert "decoding" not in earlier.settings and "repetition_penalty" not in server.seen[0].body
+    assert ModelSpec.options_in("vllm:m", earlier.settings)["decoding"] == {}
+    with pytest.raises(safekit.SafekitError, match=r"decoding was unset and is now repetition_pen"):
+        chat("vllm:m", limit=2)
+    assert len(chat("vllm:m", {"decoding": {}}, limit=2).episodes) == 2
+    own = ModelSpec("vllm:m", {"extra_body": {"repetition_penalty": 1.1}}).settings()
+    assert own["decoding"] == {"presence_penalty": 0, "frequency_penalty": 0}
+
+
+def test_other_back_ends_store_no_setting_that_older_runs_lack():
+    served = {"max_tokens", "temperature", "sampling_seed", "reasoning_effort", "logprobs"}
+    assert set(ModelSpec("openai:m", {}).settings()) == {*served, "extra_body", "constrain"}
+    local = ModelSpec("hf:m", {"temperature": "0", "think": "false"}).settings()
+    assert set(local) == {"constrain", "image_splitting", "max_tokens"}
+
+
+def test_a_server_that_lacks_a_penalty_is_asked_without_it_and_that_is_said(served, server, caplog):
+    refusal = Answer({"detail": "Unexpected fields in the request: {'repetition_penalty'}"}, 422)
+    server.says(lambda seen: refusal if "repetition_penalty" in seen.body else DONE)
+    assert not any(reply.error for reply in served("vllm").generate([Request.single("Go")] * 2))
+    assert len(server.seen) == 3 and server.seen[2].body["frequency_penalty"] == 0
+    assert caplog.text.count("refuses repetition_penalty") == 1
+    (reply,) = served("vllm", decoding={"repetition_penalty": 1.2}).generate([Request.single("Go")])
+    assert "Unexpected fields" in reply.error

@@ -13,6 +13,10 @@ _OWN_FIELDS = (
     *("model", "messages", "stream", "n", "max_tokens", "max_completion_tokens"),
     *("temperature", "logprobs"),
 )
+# The values at which each does nothing. Cut-offs matter only to sampling: a checkpoint that ships
+# with top_k 1 would give the same reply at any temperature.
+NO_PENALTIES = {"repetition_penalty": 1.0, "presence_penalty": 0.0, "frequency_penalty": 0.0}
+NO_CUT_OFFS = {"top_p": 1.0, "top_k": -1, "min_p": 0.0}
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,8 @@ class Profile:
     defaults: Mapping[str, Any] = field(default_factory=dict)
     ignores: tuple[str, ...] = ()
     """Options that it drops in silence, so that a run would record what never applied."""
+    follows_checkpoint: bool = False
+    """It takes the decoding that a request leaves unset from the model's own files."""
 
     def key(self, options: ChatOptions) -> str | None:
         key = os.environ.get(self.key_variable, "").strip()
@@ -42,7 +48,7 @@ PROFILES = {
         "http://localhost:8000/v1",
         "VLLM_API_KEY",
         needs_key=False,
-        # Left unset, the temperature would be whatever the checkpoint ships with.
+        follows_checkpoint=True,
         defaults={"temperature": 0.0, "logprobs": True, "max_tokens": 2048},
     ),
     "gemini": Profile("https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
@@ -63,11 +69,19 @@ def chat_options(backend: str, given: Mapping[str, Any]) -> ChatOptions:
         if getattr(options, name) is not ChatOptions.model_fields[name].default:
             raise SafekitError(f"{backend} ignores the option {name}; leave it out")
     for name in _OWN_FIELDS:
-        if name in options.extra_body:
-            raise SafekitError(f"extra_body cannot set {name}; use safekit's option, if it has one")
+        for option in ("extra_body", "decoding"):
+            if name in getattr(options, option):
+                raise SafekitError(
+                    f"{option} cannot set {name}; use safekit's option, if it has one"
+                )
     if not all(x.isascii() and x.isprintable() for pair in options.headers.items() for x in pair):
         raise SafekitError("the option headers takes printable ASCII only")
-    return options.model_copy(update={"base_url": _checked_url(options.base_url, profile)})
+    decoding = options.decoding
+    if profile.follows_checkpoint and "decoding" not in given:
+        decoding = NO_PENALTIES | (NO_CUT_OFFS if options.temperature else {})
+    sent = {name: value for name, value in decoding.items() if name not in options.extra_body}
+    base_url = _checked_url(options.base_url, profile)
+    return options.model_copy(update={"base_url": base_url, "decoding": sent})
 
 
 def _checked_url(url: str, profile: Profile) -> str:
