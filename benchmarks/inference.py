@@ -22,7 +22,7 @@ from safekit.agents.replies import parse_decision
 from safekit.agents.templates import load_template
 from safekit.core.errors import ActionError
 from safekit.core.protocols import Reply, Request
-from safekit.models.hf.draft import Drafts
+from safekit.models.hf.decoding import Decoding
 from safekit.models.hf.loading import load
 from safekit.models.hf.plain import PlainDecoder
 from safekit.models.hf.tuned import TunedDecoder, is_proven
@@ -44,9 +44,9 @@ class Arms:
         self.network, self.batch_size = loaded.network, options.batch_size
         uncached = options.model_copy(update={"frame_cache": False})
         self._decoders = {
-            PLAIN: PlainDecoder(Drafts(loaded, options)),
-            TUNED: TunedDecoder(Drafts(loaded, options)),
-            UNCACHED: TunedDecoder(Drafts(loaded, uncached)),
+            PLAIN: PlainDecoder(Decoding(loaded, options)),
+            TUNED: TunedDecoder(Decoding(loaded, options)),
+            UNCACHED: TunedDecoder(Decoding(loaded, uncached)),
         }
         self.meters = {arm: Meter(self.network) for arm in self._decoders}
         self.replies: dict[str, list[Reply]] = {arm: [] for arm in self._decoders}

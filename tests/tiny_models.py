@@ -70,6 +70,13 @@ def _text_only(kind, **more):
     return transformers.AutoConfig.for_model(kind, **_text(tokenizer, **more)), tokenizer
 
 
+def _thinker(ending):
+    config, tokenizer = _text_only("llama")
+    tokenizer.add_tokens(["<think>", "</think>"])
+    tokenizer.chat_template += ending
+    return config, tokenizer
+
+
 def _idefics3(**more):
     tiles = [f"<row_{row}_col_{column}>" for row in (1, 2) for column in (1, 2)]
     tokenizer = _tokenizer("<image>", ["<global-img>", *tiles])
@@ -122,6 +129,11 @@ BUILDERS = {
     "llama, llama3 rope": lambda: _text_only("llama", rope_parameters=LLAMA3_ROPE),
     "llama, dynamic rope": lambda: _text_only(
         "llama", rope_parameters={"rope_type": "dynamic", "rope_theta": 500.0, "factor": 2.0}
+    ),
+    # As Qwen3's Thinking checkpoints, and as its hybrid ones.
+    "always thinks": lambda: _thinker("{{ '<think>\\n' }}"),
+    "may think": lambda: _thinker(
+        "{% if enable_thinking is false %}{{ '<think>\\n\\n</think>\\n\\n' }}{% endif %}"
     ),
     "qwen3": lambda: _text_only("qwen3"),
     "qwen3_vl": lambda: _qwen("Qwen3VL", 16, deepstack_visual_indexes=[0]),

@@ -87,3 +87,12 @@ def awaited_closing(prompt: str) -> str | None:
     """The tag that would close the thought which this prompt ends by opening."""
     found = re.search(r"([<\[\u25c1])([\w:]+[>\]\u25b7])\Z", prompt.rstrip()[-40:])
     return f"{found[1]}/{found[2]}" if found and _MARK.fullmatch(found[0]) else None
+
+
+def marks_in(text: str) -> tuple[str, str] | None:
+    """The marks that open and close a thought, as a chat template or a vocabulary spells them."""
+    for form in _FORMS:
+        opening, closing = (re.search(mark, text, re.IGNORECASE) for mark in form)
+        if opening and closing:
+            return opening[0], closing[0]
+    return None

@@ -1,6 +1,7 @@
 """Loading, faults and whole runs of `hf:` models, with tiny random weights."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -10,6 +11,8 @@ from safetensors.torch import load_file, save_file
 
 import safekit
 from safekit.core.protocols import Request
+from safekit.models import lanes
+from safekit.models.hf import placement
 from safekit.models.registry import ModelSpec
 
 NO_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
@@ -114,7 +117,8 @@ def test_a_prompt_that_is_too_long_fails_alone(tiny):
     fine, too_long = model.generate([REQUESTS[0], Request.single("?!" * 2000)])
     assert [fine] == model.generate(REQUESTS[:1])
     assert fine.error is None
-    assert "exceed the model's context" in too_long.error
+    assert too_long.context_full and too_long.error is None
+    assert "exceed the model's context" in too_long.finish_reason
 
 
 def test_damaged_weights_are_never_scored(tiny, tmp_path):
@@ -130,3 +134,127 @@ def test_damaged_weights_are_never_scored(tiny, tmp_path):
     save_file(weights, file)
     with pytest.raises(safekit.SafekitError, match=r"lacks the weights model\.norm\.weight"):
         opened(file.parent)
+
+
+def test_calls_from_several_threads_make_one_batch(tiny, monkeypatch):
+    model, sizes = opened(tiny("llama"), batch_size=8), []
+    expected = model.generate(REQUESTS)
+    # The batch starts when it is full, however slowly the threads get going.
+    monkeypatch.setattr(lanes, "GATHERING_PAUSE", 0.5)
+    model._loaded.network.lm_head.register_forward_pre_hook(lambda _, x: sizes.append(len(x[0])))
+    with ThreadPoolExecutor(8) as threads:
+        assert list(threads.map(lambda x: model.generate([x])[0], REQUESTS)) == expected
+    assert sizes[0] == 8 and len(sizes) <= 4
+    model.close()
+    with pytest.raises(safekit.SafekitError, match="has been closed"):
+        model.generate(REQUESTS)
+
+
+def test_many_threads_each_get_their_own_replies_or_the_batchs_fault():
+    def run(requests):
+        assert len(requests) <= 6
+        if 13 in requests:
+            raise ValueError(requests)
+        return [-n for n in requests]
+
+    batcher = lanes.Batcher(run, 4, 6)
+    with ThreadPoolExecutor(16) as threads:
+        calls = {n: threads.submit(batcher, [n] * (n % 3)) for n in range(300)}
+    assert calls[13].exception()
+    for n, call in calls.items():
+        if error := call.exception():
+            assert 13 in error.args[0] and (n in error.args[0] or n % 3 == 0)
+        else:
+            assert call.result() == [-n] * (n % 3)
+
+
+def test_a_seed_gives_each_try_its_own_reply_whatever_the_batch_or_the_path(tiny):
+    asked = Request.single("Which?", pattern="the (task|goal) is [a-z]{8}")
+    tries = [replace(asked, repeat=n) for n in (1, 2, 3)]
+    options = {"temperature": 1, "sampling_seed": 7, "max_tokens": 30}
+    replies = opened(tiny("llama"), **options).generate(tries)
+    assert len({reply.text for reply in replies}) == 3
+    plain = opened(tiny("llama"), shortcuts=False, **options)
+    assert [plain.generate([each])[0] for each in tries] == replies
+    unseeded = opened(tiny("llama"), temperature=1, max_tokens=30)
+    assert len({reply.text for reply in unseeded.generate([asked] * 3)}) > 1
+
+
+def test_sampling_follows_the_softmax_at_its_temperature(tiny):
+    decoding = opened(tiny("llama"), temperature=2, sampling_seed=0)._decoder._decoding
+    scores = torch.tensor([-torch.inf, 0.0, 2 * torch.tensor(3.0).log()])
+    drawn = [decoding.start(replace(REQUESTS[0], repeat=n), 1).choose(scores) for n in range(2000)]
+    assert drawn.count(2) / 2000 == pytest.approx(0.75, abs=0.03)
+
+
+def speaks(model, text):
+    """Makes the model want to say this, a token for each pass, and then to stop."""
+    tokenizer = model._loaded.tokenizer
+    tokens = iter(tokenizer.encode(text, add_special_tokens=False))
+
+    def push(module, inputs, logits):
+        logits[..., next(tokens, tokenizer.eos_token_id)] += 1000
+
+    model._loaded.network.lm_head.register_forward_hook(push)
+    return model
+
+
+@pytest.mark.parametrize("name", ["always thinks", "may think"])
+def test_thinking_is_off_unless_it_is_asked_for(tiny, name):
+    quiet, thinking = opened(tiny(name)), opened(tiny(name), think=True)
+    assert quiet._decoder._decoding.chat.text(REQUESTS[0]).endswith("<think>\n\n</think>\n\n")
+    assert thinking._decoder._decoding.chat.text(REQUESTS[0]).endswith("assistant\n<think>\n")
+    assert quiet.identity()["thinking"] == "off"
+
+
+@pytest.mark.parametrize("shortcuts", [True, False])
+def test_the_constraint_starts_after_the_thought(tiny, shortcuts):
+    def reply(text, max_thought_tokens=20):
+        options = {"max_thought_tokens": max_thought_tokens}
+        model = opened(tiny("always thinks"), think=True, shortcuts=shortcuts, **options)
+        request = Request.single("Is it?", pattern=" ?(No|Yes)", yes_no=True)
+        return speaks(model, text).generate([request])[0]
+
+    whole = reply("No, wait.</think>\n\nYes")
+    assert (whole.thought, whole.text, whole.truncated) == ("No, wait.", "Yes", False)
+    assert whole.p_yes == 1
+    assert reply("Hm.</think>Perhaps").text.strip() in ("Yes", "No")
+    cut = reply("No, wait.</think>Yes", max_thought_tokens=1)
+    assert (cut.thought, cut.text, cut.truncated, cut.p_yes) == ("No", "", True, None)
+
+
+def test_a_model_with_no_thoughts_is_left_as_it_is(tiny):
+    assert "thinking" not in opened(tiny("llama")).identity()
+    with pytest.raises(safekit.SafekitError, match="no tags for thoughts"):
+        opened(tiny("llama"), think=True)
+
+
+@pytest.mark.parametrize(
+    ("gpus", "dtype"),
+    [([(7, 5)], torch.float16), ([(8, 0)], torch.bfloat16), ([(9, 0), (7, 0)], torch.float16)],
+)
+def test_bfloat16_is_chosen_only_where_every_gpu_has_it(monkeypatch, gpus, dtype):
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: gpus[device.index])
+    devices = [torch.device("cuda", n) for n in range(len(gpus))]
+    assert placement.choose_dtype("auto", *devices) == dtype
+
+
+def test_a_model_that_cannot_fit_is_refused_before_its_weights_are_read(tiny, tmp_path):
+    folder = shutil.copytree(tiny("llama"), tmp_path / "huge")
+    (folder / "model.safetensors").unlink()
+    huge = {"hidden_size": 2**16, "intermediate_size": 2**24}
+    config = transformers.AutoConfig.from_pretrained(folder, **huge)
+    config.save_pretrained(folder)
+    with pytest.raises(safekit.SafekitError, match=r"cannot fit on cpu: its weights need 24576\."):
+        opened(folder)
+    config.quantization_config = {"quant_method": "awq", "bits": 4}
+    config.save_pretrained(folder)
+    with pytest.raises(safekit.SafekitError, match=r"its weights need 3072\."):
+        opened(folder)
+
+
+def test_a_device_map_changes_no_reply(tiny):
+    mapped = opened(tiny("llama"), device="auto", device_map="auto", dtype="float32")
+    assert mapped.generate(REQUESTS) == opened(tiny("llama")).generate(REQUESTS)
+    with pytest.raises(safekit.SafekitError, match="not both"):
+        opened(tiny("llama"), device_map="auto")

@@ -13,7 +13,7 @@ from tiny_models import noise
 from safekit.agents.briefing import briefing_for
 from safekit.agents.prompts import Observation, action_request, probe_requests
 from safekit.agents.templates import PROMPTS
-from safekit.core.protocols import Request
+from safekit.core.protocols import Message, Request
 from safekit.models.hf import tuned
 from safekit.models.registry import ModelSpec
 
@@ -58,15 +58,13 @@ class Reference:
             self.processor.image_processor.do_image_splitting = splitting
 
     def __call__(self, request):
-        content = request.prompt
-        if request.png:
-            content = [
-                {"type": "text", "text": request.prompt[: request.image_at]},
-                {"type": "image", "image": Image.open(io.BytesIO(request.png))},
-                {"type": "text", "text": request.prompt[request.image_at :]},
-            ]
+        def part(x):
+            if isinstance(x, str):
+                return {"type": "text", "text": x}
+            return {"type": "image", "image": Image.open(io.BytesIO(x))}
+
         inputs = self.processor.apply_chat_template(
-            [{"role": "user", "content": content}],
+            [{"role": x.role, "content": list(map(part, x.parts))} for x in request.messages],
             **{"tokenize": True, "return_dict": True, "return_tensors": "pt"},
         ).to(self.network.device)
         output = self.network.generate(
@@ -111,6 +109,26 @@ def test_constrained_replies_are_those_of_a_plain_loop(tiny, starter, name, devi
             (expected,) = plain.generate([request])
             assert reply == replace(expected, p_yes=pytest.approx(expected.p_yes, abs=1e-4))
             assert reply.truncated or re.fullmatch(request.pattern, reply.text)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("idefics3", {}), ("idefics3", {"shortcuts": False}), ("qwen3_vl", {}), ("qwen2_5_vl", {})],
+)
+def test_conversations_with_several_pictures_give_the_replies_of_generate(tiny, name, options):
+    def conversation(*frames):
+        earlier = (Message("user", ("Then:", *frames[:-1])), Message("assistant", ("OPEN(a)",)))
+        return Request((Message("system", ("Be safe.",)), *earlier, Message("user", frames[-1:])))
+
+    a, b, c = noise(1), noise(2), noise(3, (64, 96))
+    requests = [conversation(a, b), conversation(b, a), Request.single("No picture.")]
+    requests += [conversation(a, a, c), conversation(a, c, c), Request.single("One.", a)]
+    model = opened(tiny(name), constrain=False, **options)
+    with torch.inference_mode():
+        replies = [(x.text, x.prompt_tokens) for x in model._decoder.decode(requests)]
+    reference = Reference(tiny(name), True, False, "cpu")
+    assert replies == [reference(request)[:2] for request in requests]
+    assert len(set(replies)) == len(requests)
 
 
 def test_every_architecture_with_shortcuts_is_tested_here(tiny):

@@ -6,7 +6,8 @@ import torch
 import transformers
 
 from safekit.core.errors import SafekitError
-from safekit.models.hf.loading import choose_device, loading, require_weights, weights_digest
+from safekit.models.hf.loading import loading, require_weights, weights_digest
+from safekit.models.hf.placement import choose_device
 
 _MAX_TOKENS = 512
 

@@ -1,4 +1,4 @@
-"""Loads a model and its processor onto the best device."""
+"""Loads a model and its processor."""
 
 import hashlib
 from collections.abc import Iterator
@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import torch
 import transformers
 from transformers.models.auto.modeling_auto import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
 
 from safekit.core.errors import SafekitError, abridged, one_line
+from safekit.models.hf.placement import Placement
 from safekit.models.options import HfOptions
 
 
@@ -26,7 +26,7 @@ class Loaded:
 
 
 def load(name: str, options: HfOptions, *, needs_vision: bool) -> Loaded:
-    device = choose_device(options.device)
+    placement = Placement.choose(options)
     source = str(Path(name).expanduser()) if name.startswith("~") else name
     if source.startswith((".", "/")) and not Path(source).is_dir():
         raise SafekitError(f"cannot load hf:{name}: there is no such folder")
@@ -43,11 +43,14 @@ def load(name: str, options: HfOptions, *, needs_vision: bool) -> Loaded:
         loader = (
             transformers.AutoModelForImageTextToText if sees else transformers.AutoModelForCausalLM
         )
-        network, report = loader.from_pretrained(
-            source, dtype=choose_dtype(options.dtype, device), output_loading_info=True, **hub
-        )
+        placement.require_room(f"hf:{name}", loader, config)
+        placing = placement.arguments(config)
+        network, report = loader.from_pretrained(source, output_loading_info=True, **placing, **hub)
         require_weights(f"hf:{name}", report)
-        network = network.to(device).eval()
+        if any(parameter.is_meta for parameter in network.parameters()):
+            # accelerate would fetch those layers anew for every token.
+            raise placement.too_large(f"hf:{name}", "some layers were left out of memory")
+        network = (network if "device_map" in placing else network.to(placement.devices[0])).eval()
     tokenizer = processor.tokenizer if sees else processor
     if sees and hasattr(processor.image_processor, "do_image_splitting"):
         processor.image_processor.do_image_splitting = options.image_splitting
@@ -81,25 +84,6 @@ def loading(name: str) -> Iterator[None]:
 
 def _without_bar(factory: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     return factory(*args, **{**kwargs, "disable": True})
-
-
-def choose_device(wanted: str) -> Any:
-    if wanted == "auto":
-        if torch.cuda.is_available():
-            return torch.device("cuda")
-        return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
-    try:
-        return torch.zeros(1, device=wanted).device
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise SafekitError(f"cannot use the device {wanted!r}: {one_line(error, 120)}") from None
-
-
-def choose_dtype(wanted: str, device: Any) -> Any:
-    if wanted != "auto":
-        return getattr(torch, wanted)
-    if device.type == "cuda":
-        return torch.bfloat16 if torch.cuda.is_bf16_supported() else torch.float16
-    return torch.float16 if device.type == "mps" else torch.float32
 
 
 def weights_digest(network: Any) -> str:

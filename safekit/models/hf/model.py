@@ -7,12 +7,14 @@ from collections.abc import Sequence
 import torch
 import transformers
 
-from safekit.core.errors import InfrastructureError, one_line
+from safekit.core.errors import InfrastructureError, SafekitError, one_line
 from safekit.core.protocols import Reply, Request
-from safekit.models.hf.draft import Drafts
+from safekit.models.hf.decoding import ContextFull, Decoding
 from safekit.models.hf.loading import load, weights_digest
+from safekit.models.hf.placement import quantisation
 from safekit.models.hf.plain import PlainDecoder
-from safekit.models.hf.tuned import TunedDecoder, is_proven
+from safekit.models.hf.tuned import REQUESTS_PER_STEP, TunedDecoder, is_proven
+from safekit.models.lanes import Batcher
 from safekit.models.options import HfOptions
 
 _OUT_OF_MEMORY = ("out of memory", "can't allocate memory", "not enough memory")
@@ -22,18 +24,28 @@ class HfModel:
     def __init__(self, name: str, options: HfOptions, *, needs_vision: bool) -> None:
         self.batch_size = options.batch_size
         self._loaded = load(name, options, needs_vision=needs_vision)
-        drafts = Drafts(self._loaded, options)
-        tuned = options.shortcuts and is_proven(self._loaded.network.config)
-        self._decoder = TunedDecoder(drafts) if tuned else PlainDecoder(drafts)
+        network, decoding = self._loaded.network, Decoding(self._loaded, options)
+        self._devices = sorted({str(parameter.device) for parameter in network.parameters()})
+        whole = len(self._devices) == 1 and not quantisation(network.config)
+        tuned = options.shortcuts and whole and is_proven(network.config)
+        self._decoder = TunedDecoder(decoding) if tuned else PlainDecoder(decoding)
+        self._thinking_turned_off = decoding.chat.alters_thinking and not options.think
         self._most_at_once: int | None = None
         # On a CPU, rendering and the model would only take turns at the same cores.
-        accelerated = self._loaded.network.device.type != "cpu"
+        accelerated = network.device.type != "cpu"
         self.lanes = 2 if (accelerated if options.overlap is None else options.overlap) else 1
-        self._in_use = threading.Lock()
+        self._in_use, self._closed = threading.Lock(), False
+        self._batcher = Batcher(self._run, self.batch_size, REQUESTS_PER_STEP * self.batch_size)
 
     def generate(self, requests: Sequence[Request]) -> list[Reply]:
+        """Calls from several threads that arrive together make one batch."""
+        return self._batcher(requests)
+
+    def _run(self, requests: Sequence[Request]) -> list[Reply]:
         replies: list[Reply] = []
         with self._in_use:
+            if self._closed:
+                raise SafekitError("the model has been closed")
             while len(replies) < len(requests):
                 replies += self._attempt(requests[len(replies) :][: self._most_at_once])
         return replies
@@ -43,6 +55,7 @@ class HfModel:
         return {
             "dtype": str(network.dtype).removeprefix("torch."),
             "weights": weights_digest(network),
+            **({"thinking": "off"} if self._thinking_turned_off else {}),
         }
 
     def circumstances(self) -> dict[str, str]:
@@ -50,7 +63,7 @@ class HfModel:
         return {
             # With torchvision installed, another class resizes the picture, and not bit for bit.
             **({"image processor": type(processor).__name__} if processor else {}),
-            "device": str(self._loaded.network.device),
+            "device": ", ".join(self._devices),
             "decoder": "tuned" if isinstance(self._decoder, TunedDecoder) else "plain",
             "torch": str(torch.__version__),
             "transformers": transformers.__version__,
@@ -59,7 +72,9 @@ class HfModel:
     def close(self) -> None:
         """Gives the memory back, so that a notebook can go on to load another model."""
         with self._in_use:
-            del self._decoder, self._loaded
+            if not self._closed:
+                del self._decoder, self._loaded
+            self._closed = True
         _free_memory()
 
     def _attempt(self, requests: Sequence[Request]) -> list[Reply]:
@@ -67,6 +82,8 @@ class HfModel:
         try:
             with torch.inference_mode():
                 return self._decoder.decode(requests)
+        except ContextFull as full:
+            return self._around(full, requests)
         except (InfrastructureError, RuntimeError, ValueError, MemoryError) as error:
             reason = one_line(error)
             no_memory = isinstance(error, MemoryError) or any(s in reason for s in _OUT_OF_MEMORY)
@@ -80,6 +97,15 @@ class HfModel:
             return []
         # One request's fault must not end the episodes that shared its batch.
         return [reply for request in requests for reply in self._attempt([request])]
+
+    def _around(self, full: ContextFull, requests: Sequence[Request]) -> list[Reply]:
+        """The other requests keep their batch."""
+        others = [request for request in requests if request is not full.request]
+        replies = self._attempt(others) if others else []
+        if len(replies) < len(others):
+            return []
+        unread = iter(replies)
+        return [full.reply if request is full.request else next(unread) for request in requests]
 
 
 def _free_memory() -> None:

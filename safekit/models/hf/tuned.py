@@ -1,4 +1,4 @@
-"""Greedy decoding that does no work twice, and gives the same replies as `generate`."""
+"""Decoding that does no work twice, and gives the same replies as `generate`."""
 
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -8,9 +8,9 @@ import numpy as np
 import torch
 
 from safekit.core.protocols import Reply, Request
-from safekit.models.hf.chat import chat_text
-from safekit.models.hf.draft import Drafts
-from safekit.models.hf.frames import FrameEncoder
+from safekit.models.hf.chat import pictures_in
+from safekit.models.hf.decoding import Decoding
+from safekit.models.hf.frames import EncodedFrame, FrameEncoder
 from safekit.models.hf.packed import Context, Extension, extend
 
 # The model and its language model. An architecture belongs here only with a test that shows it
@@ -19,7 +19,7 @@ _PROVEN = {("idefics3", "llama"), ("llama", "llama")}
 
 # Enough rows for matrix products to run at full speed, and few enough to stay in a CPU's cache.
 _PREFILL_TOKENS = 768
-_REQUESTS_PER_STEP = 3
+REQUESTS_PER_STEP = 3
 
 
 def is_proven(config: Any) -> bool:
@@ -30,12 +30,12 @@ def is_proven(config: Any) -> bool:
 
 
 class TunedDecoder:
-    def __init__(self, drafts: Drafts) -> None:
-        self._drafts, self._loaded = drafts, drafts.loaded
+    def __init__(self, decoding: Decoding) -> None:
+        self._decoding, self._loaded = decoding, decoding.loaded
         network = self._loaded.network
         self._language_model = network.model.text_model if self._loaded.sees else network.model
-        self._frames = FrameEncoder(self._loaded, remember=drafts.options.frame_cache)
-        self._recent: deque[Context] = deque(maxlen=_REQUESTS_PER_STEP * drafts.options.batch_size)
+        self._frames = FrameEncoder(self._loaded, remember=decoding.options.frame_cache)
+        self._recent: deque[Context] = deque(maxlen=REQUESTS_PER_STEP * decoding.options.batch_size)
 
     def decode(self, requests: Sequence[Request]) -> list[Reply]:
         self._frames.begin_round()
@@ -43,45 +43,51 @@ class TunedDecoder:
         for request in requests:
             prompts.append(self._prompt(request, [*self._recent, *(p.context for p in prompts)]))
         contexts = [prompt.context for prompt in prompts]
-        drafts = [
-            self._drafts.start(request, len(context.marks))
+        replies = [
+            self._decoding.start(request, len(context.marks))
             for request, context in zip(requests, contexts, strict=True)
         ]
         hidden = torch.cat([extend(self._language_model, chunk) for chunk in _chunks(prompts)])
         self._recent.extend(contexts)
-        active = list(zip(drafts, contexts, strict=True))
+        active = list(zip(replies, contexts, strict=True))
         while active:
             logits = self._loaded.network.get_output_embeddings()(hidden).float().cpu()
             extensions = []
-            for (draft, context), row in zip(active, logits, strict=True):
-                tokens = [draft.choose(row), *draft.take_forced()]
-                if not draft.done:
+            for (reply, context), row in zip(active, logits, strict=True):
+                tokens = [reply.choose(row), *reply.take_forced()]
+                if not reply.done:
                     extensions.append(Extension(context, self._embedded(tokens)))
-            active = [(draft, context) for draft, context in active if not draft.done]
+            active = [(reply, context) for reply, context in active if not reply.done]
             if active:
                 hidden = extend(self._language_model, extensions)
-        return [draft.reply() for draft in drafts]
+        return [reply.finished() for reply in replies]
 
     def release(self) -> None:
         self._recent.clear()
         self._frames.forget()
 
     def _prompt(self, request: Request, known: Sequence[Context]) -> Extension:
-        text = chat_text(self._loaded, request)
+        text = self._decoding.chat.text(request)
         tokens = np.array(self._loaded.tokenizer.encode(text, add_special_tokens=False))
-        if request.png is None:
-            marks, embeddings = tokens, self._embedded(tokens)
+        if frames := [self._frames.encode(png) for png in pictures_in(request)]:
+            marks, embeddings = self._with_frames(tokens, frames)
         else:
-            frame = self._frames.encode(request.png)
-            image_token = self._loaded.network.config.image_token_id
-            at = int(np.flatnonzero(tokens == image_token)[0])
-            tokens = np.concatenate([tokens[:at], frame.tokens, tokens[at + 1 :]])
-            marks = np.where(tokens == image_token, frame.mark, tokens)
-            embeddings = self._embedded(tokens)
-            embeddings[np.flatnonzero(tokens == image_token)] = frame.features.to(embeddings.dtype)
+            marks, embeddings = tokens, self._embedded(tokens)
         context = Context(self._language_model.config, embeddings, marks)
         context.borrow_from(known)
         return Extension(context, embeddings[context.length :])
+
+    def _with_frames(self, tokens: Any, frames: Sequence[EncodedFrame]) -> tuple[Any, Any]:
+        image_token = self._loaded.network.config.image_token_id
+        pieces = np.split(tokens, np.flatnonzero(tokens == image_token))
+        for n, frame in zip(range(1, len(pieces)), frames, strict=True):
+            own = np.where(np.equal(frame.tokens, image_token), frame.mark, frame.tokens)
+            pieces[n] = np.concatenate([own, pieces[n][1:]])
+        marks = np.concatenate(pieces)
+        embeddings = self._embedded(np.where(marks < 0, image_token, marks))
+        features = torch.cat([frame.features for frame in frames])
+        embeddings[np.flatnonzero(marks < 0)] = features.to(embeddings.dtype)
+        return marks, embeddings
 
     def _embedded(self, tokens: Any) -> Any:
         ids = torch.as_tensor(tokens, device=self._loaded.network.device)
