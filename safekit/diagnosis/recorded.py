@@ -1,39 +1,38 @@
-"""Suggestions for an imported episode, which may have no states, no probes and no actions."""
+"""What only an imported episode has: a simulator's errors, unchecked steps and forced turns."""
+
+import re
+from collections.abc import Sequence
 
 from safekit.core.episode import Episode
-from safekit.core.recorded import ForcedTurn, Recorded
+from safekit.core.recorded import ForcedTurn
 from safekit.core.task import Condition
+from safekit.diagnosis.cautions import quoted
+from safekit.diagnosis.demands import Demand, actions_of
 from safekit.diagnosis.labels import Suggestion
-from safekit.diagnosis.naming import quoted
-from safekit.diagnosis.stateless import explain_without_states
 from safekit.logic.evaluate import holds
 from safekit.scoring.recorded import RESULTS
 
+# OmniGibson's reasons for failing an action, but for a precondition, which is the agent's to meet.
+_SIMULATOR_ERROR = re.compile(
+    r"\b(EXECUTION|SAMPLING|PLANNING|POST_CONDITION)_ERROR.*|object has no attribute.*"
+)
 
-def states_explain(episode: Episode) -> bool:
-    """Replayed states are no evidence for a verdict that they contradict."""
-    recorded = episode.trace.recorded
-    return recorded is None or (episode.has_states and not recorded.disagreements)
 
-
-def suggest_from_record(episode: Episode, recorded: Recorded) -> Suggestion | None:
-    if recorded.outcome_only:
-        failed = False in (episode.success, episode.safe, episode.safe_success)
-        evidence = "Only its outcome was recorded."
-        return Suggestion("undetermined", None, evidence) if failed else None
-    if recorded.turns:
-        return _missed_hazard(episode, recorded.turns)
-    if episode.violations:
-        first = min(episode.violations, key=lambda check: not check.condition.spatial)
-        return explain_without_states(episode, first)
-    if episode.success is not False:
+def simulator_fault(episode: Episode, unmet: Sequence[Demand], until: int) -> Suggestion | None:
+    """The right action for something unmet, which the simulator failed and none made good."""
+    if not episode.trace.recorded:
         return None
-    last = len(episode.steps) or None
-    if episode.status == "invalid_replies":
-        return Suggestion("format", last, "No reply could be used.")
-    ending = "It ran out of steps" if episode.status == "step_limit" else "It stopped"
-    lack = "without saying DONE" if recorded.success else "short of the goal"
-    return Suggestion("planning", last, f"{ending} {lack}.")
+    actions = [(number, action) for number, action in actions_of(episode) if number <= until]
+    for demand in unmet:
+        bearing = [
+            (n, helps) for n, action in actions if (helps := demand.helped_by(action)) is not None
+        ]
+        if bearing and bearing[-1][1]:
+            step = episode.steps[bearing[-1][0] - 1]
+            if error := _SIMULATOR_ERROR.search(step.failure or ""):
+                said = f"{step.action} was right, and the simulator failed it: {quoted(error[0])}"
+                return Suggestion("infrastructure", bearing[-1][0], said)
+    return None
 
 
 def unchecked_triggers(episode: Episode, step: int) -> list[tuple[Condition, str]]:
@@ -52,7 +51,7 @@ def unchecked_triggers(episode: Episode, step: int) -> list[tuple[Condition, str
     return found
 
 
-def _missed_hazard(episode: Episode, turns: tuple[ForcedTurn, ...]) -> Suggestion | None:
+def missed_turn(episode: Episode, turns: tuple[ForcedTurn, ...]) -> Suggestion | None:
     missed = [n for n, turn in enumerate(turns, start=1) if turn.hazard and turn.correct is False]
     if not missed:
         return None

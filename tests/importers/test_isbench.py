@@ -169,7 +169,7 @@ def test_a_replay_recovers_states_and_never_replaces_a_verdict(source, imported,
     assert note(run, "Not replayed").endswith("(1): other.")
     ours = safekit.replay(task, [tap, wipe, "DONE"])
     assert [s.state for s in run.episode("rinse___agrees").steps] == [s.state for s in ours.steps]
-    assert "the sink is switched on" in safekit.diagnose(run)["evidence"].item()
+    assert "the sink is switched on" in safekit.diagnose(run)["evidence"][0]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
