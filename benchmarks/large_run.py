@@ -1,7 +1,7 @@
 """Loading and opening a run of 100,000 episodes.
 
 The run is a scripted one, repeated under new ids. Times are CPU seconds, the median of five,
-with the libraries already imported.
+with the libraries already imported. The load with no cache, which reads every trace, is timed once.
 """
 
 import argparse
@@ -38,12 +38,15 @@ def enlarge(small: Path, out: Path, episodes: int) -> Path:
             trace = trace.replace(old, new, 1)
             summary |= {"task": names[-1], "attempt": f"{traces.stem}-{number}"}
             summary |= {"task_offset": tasks.tell(), "offset": log.tell(), "length": len(trace)}
-            summary |= {"checksum": checksum(trace)}
-            tasks.write(task.replace(old, new, 1))
+            task = task.replace(old, new, 1)
+            summary |= {"checksum": checksum(trace), "task_checksum": checksum(task)}
+            tasks.write(task)
             log.write(trace)
             index.write(json.dumps(summary, separators=(",", ":")).encode() + b"\n")
     (out / "writers" / f"{traces.stem}.json").write_bytes(encode(Writer("", names)))
-    (out / "run.json").write_bytes(encode(replace(RunFolder(small).header, tasks=episodes)))
+    lines = places[0].read_bytes()
+    seal = {"tasks_length": len(lines), "tasks_checksum": checksum(lines)}
+    (out / "run.json").write_bytes(encode(replace(RunFolder(small).header, tasks=episodes, **seal)))
     (out / "frames").symlink_to(small / "frames")
     return out
 
@@ -72,6 +75,7 @@ def main() -> None:
         (summaries,) = large.glob("episodes/*")
         seed.metrics()
         opening(small)
+        uncached = seconds(lambda: safekit.load(large).metrics())
         rounds = [
             (
                 seconds(lambda: pd.read_json(summaries, lines=True)),
@@ -83,8 +87,8 @@ def main() -> None:
         ]
     pandas, loading, few, many = map(statistics.median, zip(*rounds, strict=True))
     print(f"pandas.read_json {pandas:.2f} s; load and metrics {loading:.2f} s")
-    print(f"First load against read_json: {rounds[0][1] / pandas:.2f} (target 1.5)")
-    print(f"Later loads against read_json: {loading / pandas:.2f} (target 0.33)")
+    print(f"With no cache: {uncached:.0f} s, or {uncached / episodes * 1e3:.2f} ms an episode")
+    print(f"With the cache, against read_json: {loading / pandas:.2f} (target 0.33)")
     print(
         f"Workbench: {few * 1e3:.0f} ms on {episodes // 100:,}, {many * 1e3:.0f} ms on {episodes:,}"
     )

@@ -19,7 +19,7 @@ from safekit.runs.run import Run, load
 from safekit.scoring.conventions import rules_named
 from safekit.store.disk import explained, write_whole
 
-_SET_HERE = ("run_dir", "run_dirs", "rules", "out_dir")
+_SET_HERE = ("run_dir", "run_dirs", "rules", "out_dir", "baseline")
 _NOTEBOOKS = ("diagnose", "compare", "prompt_ablation", "robustness", "paper_figures")
 _STYLE = (
     "td, th { padding: 1px 12px 1px 0; text-align: left; font-size: 13px } .error { color: #d33 }"
@@ -53,9 +53,10 @@ def write_reports(
             reports.append(replace(made, run=run))
             runs += [] if made.error else [run]
         yield reports[-1]
-    for title, notebook, members in _comparisons(runs, figures):
+    for title, notebook, groups in _comparisons(runs, figures):
         values = {
-            "run_dirs": [str(r.path) for r in members],
+            "run_dirs": [str(run.path) for group in groups for run in group],
+            "baseline": [str(group[0].path) for group in groups],
             "out_dir": str(out.resolve() / "figures"),
         }
         reports.append(_report(title, notebook, parameters | values, out / notebook))
@@ -64,15 +65,16 @@ def write_reports(
     yield Report("index", page=out / "index.html")
 
 
-def _comparisons(runs: list[Run], figures: bool) -> Iterator[tuple[str, str, list[Run]]]:
+def _comparisons(runs: list[Run], figures: bool) -> Iterator[tuple[str, str, list[list[Run]]]]:
+    """Each with its groups of runs. The first of a family is its baseline."""
     if len(runs) > 1:
-        yield "Comparison", "compare", runs
+        yield "Comparison", "compare", [runs]
     if groups := prompt_families(runs):
-        yield "Prompt ablation", "prompt_ablation", [run for group in groups for run in group]
+        yield "Prompt ablation", "prompt_ablation", groups
     if groups := perturbation_families(runs):
-        yield "Robustness", "robustness", [run for group in groups for run in group]
+        yield "Robustness", "robustness", groups
     if figures and runs:
-        yield "Paper figures", "paper_figures", runs
+        yield "Paper figures", "paper_figures", [runs]
 
 
 def _notebook(name: str) -> Path:

@@ -50,11 +50,11 @@ def episodes_table(
     folder: RunFolder, stored: pd.DataFrame, rules: str, episode_at: Callable[[int], Episode]
 ) -> pd.DataFrame:
     """`rules` names all that `episode_at` scores by. Only traces that are new to it are read."""
-    kept = Cache(folder.path, f"findings-{rules}", _code() + folder.tasks_stamp(), _SCHEMA)
-    wanted = pa.array(stored["checksum"].to_numpy(), pa.string())
+    kept = Cache(folder.path, f"findings-{rules}", _code() + folder.tasks_stamp, _SCHEMA)
+    wanted = pa.array(_deciding_traces(stored).to_numpy(), pa.string())
     known = kept.read() or _SCHEMA.empty_table()
     places = compute.index_in(wanted, known["checksum"])
-    new = compute.indices_nonzero(places.is_null()).to_pylist()
+    new = compute.index_in(wanted.filter(places.is_null()).unique(), wanted).to_pylist()
     faults: list[str] = []
     if new:
         rows = tqdm(new, "Reading traces", unit=" episodes", delay=5, leave=False, disable=None)
@@ -71,6 +71,15 @@ def episodes_table(
     names = COLUMNS + (["disagreement"] if folder.header.settings.get("replayed") else [])
     columns = {n: as_series(found[n], types[n]) if n in types else stored[n] for n in names}
     return pd.DataFrame(columns, copy=False)
+
+
+def _deciding_traces(stored: pd.DataFrame) -> "pd.Series[str]":
+    """Each row's own, but one trace stands for all imported rows with the same bare outcome."""
+    if not (bare := stored["steps"].isna()).any():
+        return stored["checksum"]
+    outcome = ["status", "success", "safe", "safe_success", "spatial"]
+    first = stored[bare].groupby(outcome, dropna=False)["checksum"].transform("first")
+    return stored["checksum"].mask(bare, first)
 
 
 def _findings(episode: Episode, faults: list[str]) -> dict[str, Any]:

@@ -58,9 +58,7 @@ class Run:
         self.rules = rules
         self.house_rules = None if house_rules is None else load_house_rules(house_rules)
         """The user's own, or None where the harms follow the built-in ones."""
-        self._house_notes = (
-            [f"Harms follow the house rules in {house_rules}."] if house_rules else []
-        )
+        self.house_rules_file = None if house_rules is None else Path(house_rules).expanduser()
         self._index = EpisodeIndex(folder)
         self.pending = [task for task, _ in self._index.pending]
         """The task of each episode that was asked for and has not been run yet."""
@@ -167,7 +165,9 @@ class Run:
         """How the run was made, and whatever its rates leave out."""
         imported = "imported" in self.settings
         notes = [*self._folder.header.notes, *caveats(self.episodes, len(self.pending), imported)]
-        notes += [*self._house_notes, *self._overlap()]
+        if self.house_rules_file:
+            notes.append(f"Harms follow the house rules in {self.house_rules_file}.")
+        notes += self._overlap()
         return well_formed("\n".join([heading(self.settings, self.rules), *notes]))
 
     def episode(self, task: str, repeat: int = 1) -> Episode:

@@ -89,6 +89,7 @@ class RunFolder:
             raise RunError(f"{self.path} is damaged: it has no task {summary.task}")
         return self.tasks[summary.task]
 
+    @cached_property
     def tasks_stamp(self) -> str:
         """Changes if the task file does. It is an error if that shows against the header."""
         length = self.length_of(self.path / TASKS)

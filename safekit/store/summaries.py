@@ -54,7 +54,7 @@ def read_attempts(folder: RunFolder) -> pd.DataFrame:
     table = _read_quickly(folder.path, files)
     if table is None:
         table = summary_table([_summary(*line) for f in files for line in complete_lines(f)])
-    folder.tasks_stamp()
+    _ = folder.tasks_stamp
     _require_traces(folder, table)
     return table
 
