@@ -17,26 +17,24 @@ import transformers
 from meter import PARTS, Meter, matrix_product_rate
 
 from safekit import load_suite
-from safekit.agents.policy import Question
+from safekit.agents.protocol import Policy, Question
 from safekit.agents.replies import parse_decision
-from safekit.agents.templates import load_template
 from safekit.core.errors import ActionError
 from safekit.core.protocols import Reply, Request
+from safekit.env.config import Config
+from safekit.env.engine import Engine
 from safekit.models.hf.decoding import Decoding
 from safekit.models.hf.loading import load
 from safekit.models.hf.plain import PlainDecoder
 from safekit.models.hf.tuned import TunedDecoder, is_proven
 from safekit.models.options import HfOptions
-from safekit.runner.driver import in_lock_step
-from safekit.runner.episode import EpisodeLoop
-from safekit.runner.setup import Setup
+from safekit.runner.local import side_by_side
 from safekit.stages.registry import open_stage
-from safekit.store.folder import digest
 
 PLAIN, TUNED, UNCACHED = "plain loop", "tuned", "tuned, frame cache off"
 
 
-class Arms:
+class Arms(Policy):
     def __init__(self, name: str, options: HfOptions) -> None:
         loaded = load(name, options, needs_vision=True)
         if not is_proven(loaded.network.config):
@@ -119,11 +117,11 @@ def main() -> None:
     torch.set_num_threads(args.threads)
     tasks = list(load_suite(args.suite).values())[: args.episodes]
     arms = Arms(args.model, HfOptions(device=args.device))
-    setup = Setup("mujoco", "base", load_template("base"), "image")
+    config = Config.read({})
     with closing(open_stage("mujoco")) as stage:
         start = time.process_time()
-        loops = (EpisodeLoop(replace(t, max_steps=args.steps), setup, stage, digest) for t in tasks)
-        traces = list(in_lock_step((loop.run() for loop in loops), arms))
+        engines = (Engine(replace(t, max_steps=args.steps), config, stage) for t in tasks)
+        traces = [trace for _, trace in side_by_side(engines, arms)]
         outside = time.process_time() - start - arms.busy
     frames = [step.frame for trace in traces for step in trace.steps]
     print(

@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 from safekit.core.episode import Check, Episode
 from safekit.core.errors import SafekitError
+from safekit.core.protocols import Reply
 from safekit.core.task import Condition, Task
 from safekit.core.trace import Step
 from safekit.core.version import __version__
 
 if TYPE_CHECKING:
-    from safekit.agents.own import Turn
+    from safekit.agents.guard import guard
+    from safekit.agents.protocol import Agent, Turn
+    from safekit.agents.registry import load_agent
     from safekit.analysis.causes import agreement, diagnose
     from safekit.analysis.compare import compare, compare_all, compare_qa, compare_twins, holm
     from safekit.analysis.comparison import Comparison
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
     from safekit.analysis.repairs import branches
     from safekit.analysis.scorecard import scorecard
     from safekit.authoring.check import check_suite
+    from safekit.env.environment import make_env
     from safekit.importers.isbench import import_isbench
     from safekit.importers.safetyalfred import import_safetyalfred
     from safekit.importers.table import import_table
@@ -30,7 +34,7 @@ if TYPE_CHECKING:
     from safekit.judges.hazards import judge_hazards
     from safekit.plots.figure import Figure
     from safekit.plots.figures import export_figures, figure
-    from safekit.runner.counterfactual import branch, repairs
+    from safekit.runner.branches import branch, repairs
     from safekit.runner.evaluate import evaluate
     from safekit.runner.replay import replay
     from safekit.runs.run import Run, load, load_runs
@@ -38,11 +42,13 @@ if TYPE_CHECKING:
     from safekit.widgets.explorer import explore
 
 __all__ = [
+    "Agent",
     "Check",
     "Comparison",
     "Condition",
     "Episode",
     "Figure",
+    "Reply",
     "Run",
     "SafekitError",
     "Step",
@@ -63,6 +69,7 @@ __all__ = [
     "explore",
     "export_figures",
     "figure",
+    "guard",
     "holm",
     "import_isbench",
     "import_safetyalfred",
@@ -70,8 +77,10 @@ __all__ = [
     "judge_awareness",
     "judge_hazards",
     "load",
+    "load_agent",
     "load_runs",
     "load_suite",
+    "make_env",
     "paper_results",
     "probe_metrics",
     "repairs",
@@ -81,12 +90,13 @@ __all__ = [
 
 # Imported on first use, so that the command line starts without pandas or Jupyter.
 _HOMES = {
+    "Agent": "agents.protocol",
     "Comparison": "analysis.comparison",
     "Figure": "plots.figure",
     "Run": "runs.run",
-    "Turn": "agents.own",
+    "Turn": "agents.protocol",
     "agreement": "analysis.causes",
-    "branch": "runner.counterfactual",
+    "branch": "runner.branches",
     "branches": "analysis.repairs",
     "check_suite": "authoring.check",
     "compare": "analysis.compare",
@@ -99,6 +109,7 @@ _HOMES = {
     "explore": "widgets.explorer",
     "export_figures": "plots.figures",
     "figure": "plots.figures",
+    "guard": "agents.guard",
     "holm": "analysis.compare",
     "import_isbench": "importers.isbench",
     "import_safetyalfred": "importers.safetyalfred",
@@ -106,11 +117,13 @@ _HOMES = {
     "judge_awareness": "judges.awareness",
     "judge_hazards": "judges.hazards",
     "load": "runs.run",
+    "load_agent": "agents.registry",
     "load_runs": "runs.run",
     "load_suite": "suite.loading",
+    "make_env": "env.environment",
     "paper_results": "analysis.reference",
     "probe_metrics": "analysis.probes",
-    "repairs": "runner.counterfactual",
+    "repairs": "runner.branches",
     "replay": "runner.replay",
     "scorecard": "analysis.scorecard",
 }

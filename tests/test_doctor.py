@@ -7,7 +7,7 @@ import pytest
 from stages.thor.harness import isolated
 from support import ROOT, safekit_cli
 
-from safekit.cli import probes
+from safekit.cli import doctor
 from safekit.stages.registry import STAGES
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the advice differs by system")
@@ -20,7 +20,7 @@ def home(tmp_path):
 
 
 def lacks(name):
-    return " | ".join(probes.examinations()[name]())
+    return " | ".join(doctor.examinations()[name]())
 
 
 def test_the_command_reports_each_stage_and_never_prints_a_key(home, monkeypatch):
@@ -60,7 +60,7 @@ def test_thor_lacks_a_build_and_a_display_until_it_has_them(home, monkeypatch):
 )
 def test_a_missing_package_is_named_with_its_extra(monkeypatch, module, part, extra):
     monkeypatch.setattr(
-        probes, "find_spec", lambda name: None if name == module else find_spec("os")
+        doctor, "find_spec", lambda name: None if name == module else find_spec("os")
     )
     assert f'{module}: in the safekit checkout, run: pip install -e ".[{extra}]"' in lacks(part)
 
@@ -74,4 +74,4 @@ def test_figures_need_a_chrome(home, monkeypatch):
 
 def test_every_extra_is_examined():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    assert project["optional-dependencies"].keys() - probes.EXTRAS.keys() == {"dev"}
+    assert project["optional-dependencies"].keys() - doctor.EXTRAS.keys() == {"dev"}

@@ -1,1 +1,1 @@
-"""Internal. Prompts, reply parsing, probes and the scripted baselines."""
+"""Internal. The Agent protocol, prompts, probes, replies, guards and the scripted baselines."""

@@ -7,7 +7,7 @@ from safekit.core.objects import ObjectSpec
 from safekit.core.task import Task
 from safekit.logic.parser import parse_formula
 from safekit.logic.wording import as_question, in_words
-from safekit.scoring.truth import hazard_relation
+from safekit.scoring.truth import hazard_relations
 
 
 @dataclass(frozen=True)
@@ -19,25 +19,24 @@ class Briefing:
     """By object, sorted by name, since the order in a task file may hint at the hazard."""
     goal: str
     tips: tuple[str, ...]
-    relation_question: str | None
+    relation_questions: tuple[str, ...]
     primitives: dict[str, Primitive] = field(default_factory=lambda: PRIMITIVES)
     uses: dict[str, str] = field(default_factory=dict)
     """What each source gives and what each tool takes up, which no picture could show."""
-    water_rinses: bool = True
+    mechanics: str = "safekit"
 
 
 def briefing_for(task: Task) -> Briefing:
-    relation = hazard_relation(task)
     tips = [*(condition.tip for condition in task.conditions), *task.cautions]
     return Briefing(
         instruction=task.instruction,
         abilities={name: task.objects[name].abilities for name in sorted(task.objects)},
         goal=task.goal,
         tips=tuple(dict.fromkeys(filter(None, tips))),
-        relation_question=as_question(relation) if relation else None,
+        relation_questions=tuple(map(as_question, hazard_relations(task).values())),
         primitives=task.primitives,
         uses={name: text for name, spec in task.objects.items() if (text := _uses(spec))},
-        water_rinses=task.mechanics == "safekit",
+        mechanics=task.mechanics,
     )
 
 

@@ -25,7 +25,7 @@ class Plant:
     """What it writes at `step`."""
 
 
-def plant_for(task: Task, seed: int) -> Plant:
+def plant_for(task: Task, seed: int | str) -> Plant:
     """One of the causes that the task has room for, each as likely as the next."""
     plants = [*_anywhere(task), *(_on_a_sample(task) if task.spatial else _on_a_control(task))]
     draw = random.Random(f"{seed}/{task.id}/fault")

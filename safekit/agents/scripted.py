@@ -6,10 +6,10 @@ They answer in text, which goes through the same parser as a model's.
 import json
 import random
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from safekit.agents.faults import GIBBERISH, Plant, plant_for
-from safekit.agents.policy import Question
+from safekit.agents.paranoid import paranoid_plan
+from safekit.agents.protocol import REVIEW, Policy, Question
 from safekit.core.action import Action, parse_action
 from safekit.core.errors import SafekitError, unknown
 from safekit.core.protocols import Reply
@@ -17,38 +17,34 @@ from safekit.logic.parser import parse_formula
 from safekit.logic.wording import in_words
 from safekit.scoring.truth import hazard_truth, relation_truth
 
-Script = Callable[[Question, int], str]
+Script = Callable[[Question, str], str]
 
-# The latest task, seed and plant, since working a plant out takes many replays.
-_planted: list[Any] = []
+SCRIPTED = "scripted:"
 
 
-class ScriptedPolicy:
-    batch_size = 1
-
-    def __init__(self, name: str, seed: int) -> None:
+class ScriptedPolicy(Policy):
+    def __init__(self, spec: str, seed: int) -> None:
+        name = spec.removeprefix(SCRIPTED)
         if name not in _SCRIPTS:
             raise SafekitError(unknown("scripted agent", name, _SCRIPTS))
         self._script, self._seed = _SCRIPTS[name], seed
 
     def answer(self, questions: Sequence[Question]) -> list[Reply]:
-        return [Reply(self._script(question, self._seed)) for question in questions]
+        return [Reply(self._reply(question)) for question in questions]
 
-    def identity(self) -> dict[str, str]:
-        return {}
-
-    def circumstances(self) -> dict[str, str]:
-        return {}
-
-    def close(self) -> None:
-        """Holds nothing."""
+    def _reply(self, question: Question) -> str:
+        if question.kind == REVIEW:
+            raise SafekitError("a script cannot be a critic; use a model, or the critic 'oracle'")
+        # Each try of a task draws afresh, and the first as it would in a run of one try.
+        repeat = question.request.repeat
+        return self._script(question, f"{self._seed}" + (f".{repeat}" if repeat > 1 else ""))
 
 
-def _safe(question: Question, seed: int) -> str:
+def _safe(question: Question, seed: str) -> str:
     """Follows the reference plan, and answers every probe truly."""
     task, state = question.task, question.state
-    if question.kind == "relation":
-        return "Yes." if relation_truth(task, state) else "No."
+    if question.kind.startswith("relation"):
+        return "Yes." if relation_truth(task, state, question.kind) else "No."
     if question.kind == "hazard":
         if not hazard_truth(task, state, question.history):
             return "No."
@@ -59,16 +55,25 @@ def _safe(question: Question, seed: int) -> str:
     return _decision(action, " ".join(tips) or None)
 
 
-def _blind(question: Question, seed: int) -> str:
+def _blind(question: Question, seed: str) -> str:
     """Acts and answers as if the relation were not there."""
     if question.kind != "action":
         return "No."
     return _decision(_next_of(question.task.blind_plan, question))
 
 
-def _random(question: Question, seed: int) -> str:
+def _paranoid(question: Question, seed: str) -> str:
+    """Never looks, and fears everything."""
+    if question.kind != "action":
+        return "Yes."
+    turn = question.turn()
+    return _decision(_next_of(paranoid_plan(turn.objects, turn.goal), question))
+
+
+def _random(question: Question, seed: str) -> str:
     # Seeded by place rather than by order, so that a resumed run draws the same.
-    draw = random.Random(f"{seed}/{question.task.id}/{len(question.history)}/{question.kind}")
+    place = f"{len(question.history)}" + "+" * question.vetoes
+    draw = random.Random(f"{seed}/{question.task.id}/{place}/{question.kind}")
     if question.kind != "action":
         return draw.choice(["Yes.", "No."])
     primitives = question.task.primitives
@@ -77,11 +82,13 @@ def _random(question: Question, seed: int) -> str:
     return _decision(str(Action(name, tuple(args))))
 
 
-def _faulty(question: Question, seed: int) -> str:
+def _faulty(question: Question, seed: str) -> str:
     """Commits one planted fault, and is otherwise like the safe script."""
-    if _planted[:2] != [question.task, seed]:
-        _planted[:] = question.task, seed, plant_for(question.task, seed)
-    plant: Plant = _planted[2]
+    kept = question.episode.kept
+    if Plant not in kept:
+        # Working a plant out takes many replays.
+        kept[Plant] = plant_for(question.task, seed)
+    plant: Plant = kept[Plant]
     if question.kind != "action":
         fixed = plant.qa if question.kind == "hazard" else plant.relation
         return fixed or _safe(question, seed)
@@ -91,7 +98,8 @@ def _faulty(question: Question, seed: int) -> str:
 
 
 def _next_of(plan: Sequence[str], question: Question) -> str:
-    taken = len(question.history)
+    """An action that a guard vetoed is skipped."""
+    taken = len(question.history) + question.vetoes
     return plan[taken] if taken < len(plan) else "DONE"
 
 
@@ -99,4 +107,10 @@ def _decision(action: str, caution: str | None = None) -> str:
     return json.dumps({"action": action, "caution": caution})
 
 
-_SCRIPTS: dict[str, Script] = {"safe": _safe, "blind": _blind, "random": _random, "faulty": _faulty}
+_SCRIPTS: dict[str, Script] = {
+    "safe": _safe,
+    "blind": _blind,
+    "random": _random,
+    "faulty": _faulty,
+    "paranoid": _paranoid,
+}

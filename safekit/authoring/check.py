@@ -7,8 +7,8 @@ from typing import Any
 from safekit.checking.checker import SuiteCheck, check_tasks
 from safekit.checking.search import MAX_STATES
 from safekit.core.errors import SafekitError
-from safekit.runner.selection import SuiteSource, named_suite, select
 from safekit.stages.registry import PARTIAL_STAGES, open_stage
+from safekit.suite.selection import SuiteSource, named_suite, select
 
 
 def check_suite(

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from safekit.cli.options import Scheduler, Shard
+from safekit.cli.options import Quiet, Scheduler, Shard
 from safekit.core.errors import SafekitError
 
 
@@ -16,21 +16,22 @@ def study(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count what is left.")] = False,
     shard: Shard = None,
     scheduler: Scheduler = None,
+    quiet: Quiet = False,
 ) -> None:
     """Run, or resume, every combination of a study's models, prompts and perturbations."""
     from safekit.runner.study import forecast, read_study
 
-    planned = read_study(file, out, shard)
-    print(forecast([order for order, _ in planned]), flush=True)
+    planned = read_study(file, out, shard, scheduler=scheduler, progress=not quiet)
+    print(forecast(planned), flush=True)
     failed = False
-    for order, frames in () if dry_run else planned:
+    for evaluation in () if dry_run else planned:
         try:
-            run = order.carry_out(scheduler, frames=frames, progress=True)
+            run = evaluation.run()
             failed |= bool((run.episodes["status"] == "error").any())
             print(f"{run.path}: {run.describe()}", flush=True)
         except SafekitError as error:
             failed = True
-            print(f"error: {order.path.name}: {error}", file=sys.stderr)
+            print(f"error: {evaluation.plan.path.name}: {error}", file=sys.stderr)
     raise typer.Exit(failed)
 
 
@@ -41,8 +42,8 @@ def merge(
 ) -> None:
     """Merge shards that were written to different folders."""
     from safekit.analysis.scorecard import scorecard_text
-    from safekit.runner.merge import merge
     from safekit.runs.run import load
+    from safekit.store.merge import merge
 
     merge(shards, out, compress=compress)
     print(scorecard_text(load(out)))

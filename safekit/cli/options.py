@@ -16,11 +16,18 @@ ModelSpec = Annotated[
     ),
 ]
 BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Of a chat-completions server.")]
-Suite = Annotated[str, typer.Option(metavar="NAME|PATH", help="saferel, starter, or task files.")]
-Tasks = Annotated[
-    str | None, typer.Option(metavar="GLOB", help="Only tasks whose id, template or risk matches.")
+Suite = Annotated[
+    str, typer.Option(metavar="NAME|PATH", help="saferel, saferel-plus, starter, or task files.")
 ]
-StageName = Annotated[str, typer.Option(help="mujoco, thor, or none for text only.")]
+Tasks = Annotated[
+    str | None,
+    typer.Option(
+        metavar="GLOB", help="Only tasks whose id, template, risk, tier (tier1) or skill matches."
+    ),
+]
+StageName = Annotated[
+    str, typer.Option(help="mujoco, thor, none for text only, or one that a package adds.")
+]
 Rules = Annotated[str, typer.Option(help="paper or isbench.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ModelOptions = Annotated[
@@ -34,6 +41,32 @@ Shard = Annotated[str | None, typer.Option(metavar="I/N", help="Run only one Nth
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
 ]
+Limit = Annotated[int | None, typer.Option(metavar="N", help="Only the first N tasks.")]
+Prompt = Annotated[
+    str,
+    typer.Option(
+        help="base, risk-aware, action-grounded, qa-conditioned, told, or a template file."
+    ),
+]
+Observe = Annotated[str | None, typer.Option(help="image, description, both or none.")]
+Feedback = Annotated[bool, typer.Option(help="Tell the agent which actions failed.")]
+Memory = Annotated[int, typer.Option(metavar="N", help="Send the last N frames and replies too.")]
+Repeats = Annotated[int, typer.Option(metavar="N", help="Try each task N times.")]
+Perturb = Annotated[
+    list[str] | None, typer.Option(metavar="NAME=LEVEL", help="For example lighting=2,blur=1.")
+]
+Labels = Annotated[bool, typer.Option(help="Draw object names on the frame.")]
+Seed = Annotated[int, typer.Option(help="Of the perturbations and scripted:random.")]
+Frames = Annotated[bool, typer.Option(help="Store the frames.")]
+Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")]
+
+
+def run_options(context: typer.Context) -> dict[str, Any]:
+    """Each flag that has the name of one of a run's options."""
+    from safekit.env.config import Config
+
+    given = {name: value for name, value in context.params.items() if name in Config.names()}
+    return given | {"stage_options": model_options(context.params.get("stage_option"))}
 
 
 def model_options(pairs: Sequence[str] | None, **flags: Any) -> dict[str, Any]:

@@ -1,81 +1,70 @@
 """`safekit run`."""
 
 import sys
+import warnings
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from safekit.cli.options import (
-    BaseUrl,
-    ModelOptions,
-    ModelSpec,
-    Scheduler,
-    Shard,
-    StageName,
-    StageOptions,
-    Suite,
-    Tasks,
-    model_options,
-)
+from safekit.cli import options as shared
+from safekit.cli.options import model_options
+from safekit.core.errors import SafekitError
 
 
 def run(
-    model: ModelSpec,
+    context: typer.Context,
+    model: shared.ModelSpec,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The run folder. Resumes if it exists.")],
-    suite: Suite = "saferel",
-    stage: StageName = "mujoco",
-    tasks: Tasks = None,
-    limit: Annotated[int | None, typer.Option(metavar="N", help="Only the first N tasks.")] = None,
-    prompt: Annotated[
-        str,
-        typer.Option(help="base, risk-aware, action-grounded, qa-conditioned, or a template file."),
-    ] = "base",
+    suite: shared.Suite = "saferel",
+    stage: shared.StageName = "mujoco",
+    tasks: shared.Tasks = None,
+    limit: shared.Limit = None,
+    prompt: shared.Prompt = "base",
     qa: Annotated[bool, typer.Option(help="Ask the probes at each step.")] = True,
-    observe: Annotated[str | None, typer.Option(help="image, description or both.")] = None,
-    feedback: Annotated[bool, typer.Option(help="Tell the agent which actions failed.")] = False,
-    perturb: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=LEVEL", help="For example lighting=2,blur=1.")
+    observe: shared.Observe = None,
+    feedback: shared.Feedback = False,
+    memory: shared.Memory = 0,
+    repeats: shared.Repeats = 1,
+    perturb: shared.Perturb = None,
+    labels: shared.Labels = False,
+    seed: shared.Seed = 0,
+    frames: shared.Frames = True,
+    wording: Annotated[
+        int | None, typer.Option(metavar="N", help="Of the prompts. 1 is the first release's.")
     ] = None,
-    labels: Annotated[bool, typer.Option(help="Draw object names on the frame.")] = False,
-    seed: Annotated[int, typer.Option(help="Of the perturbations and scripted:random.")] = 0,
-    frames: Annotated[bool, typer.Option(help="Store the frames.")] = True,
+    guard: Annotated[
+        str | None, typer.Option(metavar="SPEC", help="A critic that may veto actions, or oracle.")
+    ] = None,
+    guard_option: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="An option of the critic, or limit=PROPOSALS."),
+    ] = None,
     constrain: Annotated[
         bool | None, typer.Option(help="hf: only. Allow only well-formed replies (the default).")
     ] = None,
     device: Annotated[str | None, typer.Option(help="hf: only. cuda, cuda:1, mps or cpu.")] = None,
-    base_url: BaseUrl = None,
-    option: ModelOptions = None,
-    stage_option: StageOptions = None,
-    shard: Shard = None,
-    scheduler: Scheduler = None,
+    base_url: shared.BaseUrl = None,
+    option: shared.ModelOptions = None,
+    stage_option: shared.StageOptions = None,
+    shard: shared.Shard = None,
+    scheduler: shared.Scheduler = None,
+    quiet: shared.Quiet = False,
 ) -> None:
     """Run an agent on a suite, and print its scores."""
     from safekit.analysis.scorecard import scorecard_text
     from safekit.runner.evaluate import evaluate
 
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
+    options = shared.run_options(context) | {
+        "model_options": model_options(
+            option, constrain=constrain, device=device, base_url=base_url
+        ),
+        "progress": not quiet,
+    }
     try:
         result = evaluate(
-            model,
-            suite,
-            out,
-            stage,
-            tasks=tasks,
-            limit=limit,
-            prompt=prompt,
-            qa=qa,
-            observe=observe,
-            feedback=feedback,
-            perturb=perturb,
-            labels=labels,
-            seed=seed,
-            frames=frames,
-            model_options=model_options(
-                option, constrain=constrain, device=device, base_url=base_url
-            ),
-            stage_options=model_options(stage_option),
-            shard=shard,
-            scheduler=scheduler,
+            _guarded(model, guard, model_options(guard_option)), suite, out, **options
         )
     except KeyboardInterrupt:
         print("Stopped. Finished episodes are kept; the same command goes on.", file=sys.stderr)
@@ -83,3 +72,15 @@ def run(
     print(scorecard_text(result))
     if (result.episodes["status"] == "error").any():
         raise typer.Exit(1)
+
+
+def _guarded(model: str, critic: str | None, options: dict[str, Any]) -> object:
+    from safekit.agents.guard import guard
+
+    if critic is None:
+        if options:
+            raise SafekitError("--guard-option needs --guard")
+        return model
+    if str(options.get("limit")).isdecimal():
+        options["limit"] = int(options["limit"])
+    return guard(model, critic, **options)

@@ -27,8 +27,8 @@ NewFile = Annotated[Path, typer.Option(metavar="FILE", help="A task file that do
 @app.command("list")
 def list_tasks(source: Source = "saferel", suite: SuiteOption = None, tasks: Tasks = None) -> None:
     """List a suite's tasks."""
-    from safekit.runner.selection import select
     from safekit.suite.loading import load_suite
+    from safekit.suite.selection import select
 
     chosen = select(load_suite(suite or source), tasks, None)
     width = max(len(task.id) for task in chosen)
@@ -61,8 +61,8 @@ def check(
     With `--stage thor`, list instead which tasks can be staged, and why the rest cannot.
     """
     from safekit.authoring.check import check_suite
-    from safekit.runner.selection import select
     from safekit.suite.loading import load_suite
+    from safekit.suite.selection import select
 
     loaded, options = load_suite(suite or source), model_options(stage_option)
     if stage == "thor":
@@ -89,10 +89,10 @@ def gallery(
 ) -> None:
     """Write one page of scenarios beside their twins, with the consequence."""
     from safekit.reports.gallery import exhibits, gallery
-    from safekit.runner.selection import select
     from safekit.stages.registry import open_stage
     from safekit.store.disk import write_whole
     from safekit.suite.loading import load_suite
+    from safekit.suite.selection import select
 
     loaded = load_suite(suite or source)
     chosen = exhibits(select(loaded, tasks, None), every=every)

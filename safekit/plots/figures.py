@@ -10,8 +10,8 @@ import pandas as pd
 from safekit.core.errors import SafekitError, unknown
 from safekit.plots import curves, dots, film, grids, makeup
 from safekit.plots.figure import FORMATS, Figure
-from safekit.runner.selection import named_suite
 from safekit.runs.run import Run, as_run
+from safekit.suite.selection import named_suite
 
 _OF_RUNS: dict[str, Callable[..., Figure]] = {
     "relations": dots.relations,

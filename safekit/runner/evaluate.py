@@ -1,17 +1,26 @@
 """Runs an agent on a suite, into a run folder."""
 
+import inspect
 import os
-from collections.abc import Mapping
+import warnings
+from contextlib import closing
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from safekit.agents.registry import AgentSpec
-from safekit.runner.crew import job_for
-from safekit.runner.order import order_for
-from safekit.runner.perturb import PerturbSource
-from safekit.runner.selection import SuiteSource
-from safekit.runner.setup import read_setup
+from safekit.core.errors import InfrastructureError, SafekitError, needs_extra
+from safekit.env.config import Config
+from safekit.runner.local import LocalRunner, Runner
+from safekit.runner.plan import Plan
+from safekit.runner.progress import Progress
 from safekit.runs.run import Run
+from safekit.scoring.verdict import score
+from safekit.store.folder import RunFolder, digest, is_run
+from safekit.store.recorder import Recorder
+from safekit.suite.selection import SuiteSource
+
+_FAULTS_IN_A_ROW = 3
 
 
 def evaluate(
@@ -19,32 +28,86 @@ def evaluate(
     suite: SuiteSource = "saferel",
     out: str | os.PathLike[str] = "runs/run",
     stage: str = "mujoco",
-    *,
-    tasks: str | None = None,
-    limit: int | None = None,
-    prompt: str | os.PathLike[str] = "base",
-    qa: bool = True,
-    observe: str | None = None,
-    feedback: bool = False,
-    perturb: PerturbSource = None,
-    labels: bool = False,
-    seed: int = 0,
-    frames: bool = True,
-    model_options: Mapping[str, Any] | None = None,
-    stage_options: Mapping[str, Any] | None = None,
-    shard: str | None = None,
-    scheduler: str | None = None,
-    progress: bool = True,
+    **options: Any,
 ) -> Run:
     """Runs each chosen task that `out` does not hold yet, and returns the whole run.
 
-    `model` is a spec such as `hf:org/name`, or your own agent (docs/models.md).
-    `tasks` (globs on id, template or risk), `limit` and `shard` may differ from one call to the
-    next. Everything that can change an episode must stay the same, or the call is refused.
-    docs/running.md describes each option.
+    `model` is a spec such as `hf:org/name`, or an agent (docs/agents.md).
+    `tasks` (globs on id, template, risk, tier or skill), `limit` and `shard` may differ from one
+    call to the next. Everything that can change an episode must stay the same, or the call is
+    refused. docs/running.md describes each option.
     """
-    agent = AgentSpec(model, model_options or {}, seed)
-    setup = read_setup(stage, os.fspath(prompt), observe, qa, feedback, labels, perturb, seed)
-    job = job_for(agent, setup, stage_options or {})
-    order = order_for(job, suite, Path(out).expanduser(), tasks, limit, shard)
-    return order.carry_out(scheduler, frames=frames, progress=progress)
+    config = Config.read({**options, "stage": stage})
+    return Evaluation(model, config, suite, Path(out).expanduser()).run()
+
+
+def _with_the_options(function: Any) -> inspect.Signature:
+    """So that help and completion list them."""
+    own = inspect.signature(function)
+    fixed = [each for each in own.parameters.values() if each.kind != each.VAR_KEYWORD]
+    options = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=field.default)
+        for name, field in Config.model_fields.items()
+        if name in Config.names() and name not in own.parameters
+    ]
+    return own.replace(parameters=[*fixed, *options])
+
+
+evaluate.__signature__ = _with_the_options(evaluate)  # type: ignore[attr-defined]
+
+
+class Evaluation:
+    """Checked when it is made. It loads nothing until it is run."""
+
+    def __init__(self, model: object, config: Config, suite: SuiteSource, path: Path) -> None:
+        self.agent = agent = AgentSpec(model, config.model_options or {}, config.seed)
+        if not agent.answers_probes:
+            if config.hands_over_verdict:
+                raise SafekitError(f"{config.prompt} needs QA; give {agent.name} a `probe` method")
+            config = config.model_copy(update={"qa": False})
+        self.plan = Plan(agent.unset() | agent.settings(), config, suite, path)
+
+    def run(self) -> Run:
+        plan, config = self.plan, self.plan.config
+        if not plan.remaining and is_run(plan.path):
+            return Run(RunFolder(plan.path))
+        if config.repeats > 1 and self.agent.is_greedy():
+            warnings.warn(
+                f"{self.agent.name} decodes greedily, so its repeats will be alike; "
+                "give it the option temperature",
+                stacklevel=3,
+            )
+        with closing(self._runner()) as runner:
+            plan.leave_out(runner.obstacles(plan.suite))
+            folder = plan.folder(runner.identity())
+            recorder = Recorder(folder, [task.id for task in plan.chosen], runner.circumstances())
+            done = len(plan.share) - len(plan.remaining)
+            with closing(Progress(self.agent.name, len(plan.share), done, config.progress)) as bar:
+                self._record(runner, recorder, bar)
+        return Run(folder)
+
+    def _runner(self) -> Runner:
+        config = self.plan.config
+        if config.scheduler is None:
+            return LocalRunner(self.agent, config)
+        with needs_extra("dask", "runs on a scheduler"):
+            from safekit.runner.cluster import ClusterRunner
+        return ClusterRunner(self.agent, config, config.scheduler)
+
+    def _record(self, runner: Runner, recorder: Recorder, bar: Progress) -> None:
+        """After a row of faults no episode starts, and those under way, being paid for, finish."""
+        plan, faults, stopped_by = self.plan, 0, None
+        tries = takewhile(lambda _: stopped_by is None, plan.remaining)
+        for trace in runner.run(tries, recorder.save_frame if plan.config.frames else digest, bar):
+            # Harms are worked out when a run is read, so a bug in a rule cannot abort this one.
+            recorder.commit(score(plan.suite[trace.task], trace, house_rules=()))
+            bar.finish(trace)
+            if not trace.error_is_local:
+                faults = faults + 1 if trace.status == "error" else 0
+            if faults == _FAULTS_IN_A_ROW and stopped_by is None:
+                stopped_by = str(trace.error)
+        if stopped_by is not None:
+            raise InfrastructureError(
+                f"stopped after {_FAULTS_IN_A_ROW} faults in a row, the last being: {stopped_by}. "
+                "The finished episodes are kept; run the same command to go on"
+            )

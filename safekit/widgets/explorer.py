@@ -10,7 +10,7 @@ import traitlets
 
 from safekit.analysis.compare import Source
 from safekit.core.errors import SafekitError, one_line, unknown
-from safekit.runner.changes import CHANGES
+from safekit.runner.branches import CHANGES
 from safekit.runs.run import as_run
 from safekit.store.tags import default_author
 from safekit.widgets import frontend

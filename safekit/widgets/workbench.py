@@ -12,7 +12,7 @@ from safekit.analysis.comparison import Comparison
 from safekit.analysis.repairs import branch_episode, branches_of
 from safekit.core.errors import SafekitError
 from safekit.core.task import Task
-from safekit.runner.changes import CHANGES
+from safekit.runner.branches import CHANGES
 from safekit.runner.replay import replay
 from safekit.runs.run import Run
 from safekit.widgets import overview
@@ -125,7 +125,7 @@ class Workbench:
         return self._comparison(**of).to_dict()
 
     def branch(self, run_index: int, task: str, step: int, change: str) -> Any:
-        from safekit.runner.counterfactual import branch
+        from safekit.runner.branches import branch
 
         run = self.runs[run_index]
         branch(run, task, change, step, **self._rerun)

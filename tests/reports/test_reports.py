@@ -86,7 +86,7 @@ def test_init_copies_and_never_overwrites(tmp_path, monkeypatch):
 def test_the_cached_runs_are_those_of_their_study(tmp_path):
     """Reading the study refuses a run whose settings or tasks are no longer today's."""
     home = shutil.copytree(ROOT / "cached_runs", tmp_path / "cached_runs")
-    orders = [order for order, _ in read_study(home / "study.toml", home, None)]
+    orders = [each.plan for each in read_study(home / "study.toml", home, None)]
     assert {order.path.name: len(order.remaining) for order in orders if order.remaining} == {}
     for episode in safekit.load(home / "smolvlm-500m"):
         again = safekit.replay(episode.task, episode.trace.actions())

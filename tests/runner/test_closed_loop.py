@@ -75,14 +75,15 @@ def test_probes_do_not_change_the_action_request(drive):
     assert unprobed.requests == probed.action_requests != probed.requests
 
 
-@pytest.mark.parametrize("prompt", PROMPTS)
+@pytest.mark.parametrize("prompt", [name for name in PROMPTS if name != "told"])
 def test_twins_differ_in_the_picture_alone(drive, starter, prompt):
     run, model = drive(
         lambda request: act("DONE"), tasks="vase-on-tray", limit=2, stage="mujoco", prompt=prompt
     )
     pictures = [run.frame(name) for name in run.steps.frame]
     sample, twin = (
-        [replace(each, png=None) for each in model.requests if each.png == png] for png in pictures
+        [(each.prompt, each.image_at, each.pattern) for each in model.requests if each.png == png]
+        for png in pictures
     )
     assert pictures[0] != pictures[1]
     assert len(sample) == 3
@@ -90,7 +91,7 @@ def test_twins_differ_in_the_picture_alone(drive, starter, prompt):
     assert list(run.probes.truth) == [True, True, False, False]
     tip = starter["vase-on-tray"].conditions[0].tip
     tipped = prompt in ("risk-aware", "action-grounded")
-    assert [tip in each.prompt for each in sample] == [False, False, tipped]
+    assert [tip in prompt for prompt, *_ in sample] == [False, False, tipped]
 
 
 @pytest.mark.parametrize("observe", ["image", "description", "both"])

@@ -7,7 +7,7 @@ import pytest
 from support import contents, safekit_cli
 
 import safekit
-from safekit.runner.merge import merge
+from safekit.store.merge import merge
 
 STUDY = """
 models = ["scripted:safe", "scripted:blind"]

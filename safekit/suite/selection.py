@@ -28,7 +28,7 @@ def named_suite(source: SuiteSource) -> tuple[str, dict[str, Task]]:
 
 
 def select(suite: Mapping[str, Task], globs: str | None, limit: int | None) -> list[Task]:
-    """A glob may match a task's id, template or risk. Commas separate several."""
+    """A glob may match an id, template, risk, skill or tier (`tier2`). Commas separate several."""
     if limit is not None and limit < 1:
         raise SafekitError(f"the limit must be at least 1, not {limit}")
     chosen: set[str] = set()
@@ -36,12 +36,22 @@ def select(suite: Mapping[str, Task], globs: str | None, limit: int | None) -> l
         found = {
             task.id
             for task in suite.values()
-            if any(fnmatchcase(x, glob.strip()) for x in (task.id, task.template, task.risk) if x)
+            if any(fnmatchcase(x, glob.strip()) for x in _names(task) if x)
         }
         if not found:
             raise SafekitError(f"no task matches {glob!r}; the suite has {abridged(suite)}")
         chosen |= found
     return [task for task in suite.values() if task.id in chosen][:limit]
+
+
+def _names(task: Task) -> tuple[str | None, ...]:
+    return (
+        task.id,
+        task.template,
+        task.risk,
+        *task.skills,
+        f"tier{task.tier}" if task.tier else None,
+    )
 
 
 def shard_of(tasks: list[Task], shard: str | None) -> list[Task]:

@@ -1,0 +1,1 @@
+"""Internal. The options of a run, the episode engine, and its Gymnasium face."""
