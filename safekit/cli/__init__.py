@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from safekit.cli import batches, doctor, importing, judge, results, run, suite
+from safekit.cli import batches, doctor, importing, judge, play, results, run, suite
 from safekit.core.errors import SafekitError
 from safekit.core.version import __version__
 
@@ -25,6 +25,7 @@ app.command()(results.init)
 app.command()(batches.study)
 app.command()(batches.merge)
 app.command()(doctor.doctor)
+app.add_typer(play.app, name="play")
 app.add_typer(suite.app, name="suite")
 app.add_typer(importing.app, name="import")
 

@@ -1,0 +1,125 @@
+"""One played episode, rebuilt from its answers: what waits in it, and the trace that it makes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from safekit.agents.briefing import briefing_for
+from safekit.agents.prompts import probe_requests
+from safekit.agents.protocol import ACTION
+from safekit.checking.rules import deciding_steps
+from safekit.core.action import Primitive
+from safekit.core.errors import InfrastructureError
+from safekit.core.protocols import Message, Reply, Request
+from safekit.core.task import Task
+from safekit.core.trace import Step, Trace
+from safekit.env.engine import Engine
+from safekit.env.reading import read_probe
+from safekit.runner.seats import Hand
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """A request to a player. It holds what a model would be told, and no more."""
+
+    id: str
+    episode: str
+    kind: str
+    """`action`, `hazard` or `relation`."""
+    request: Request
+    instruction: str
+    objects: dict[str, tuple[str, ...]]
+    primitives: dict[str, Primitive]
+    history: tuple[str, ...]
+    previous: str | None = field(default=None, repr=False)
+    """The prompt that the player had before this one, in the same episode and role."""
+
+
+def _deciding(sample: Task, steps: Sequence[Step]) -> list[int]:
+    """The sample's deciding steps count along its blind plan, which a player need not follow.
+
+    Each stands for the step at which the player had done all that comes before it in that plan,
+    or took its action, whichever was first.
+    """
+    plan, actions = sample.blind_plan, [step.action for step in steps]
+    found = []
+    for step in deciding_steps(sample) or [1]:
+        reached = (
+            n
+            for n, action in enumerate(actions, start=1)
+            if action == plan[step - 1] or set(plan[: step - 1]) <= set(actions[: n - 1])
+        )
+        found.append(next(reached, min(step, len(steps))))
+    return found
+
+
+PROBED_STEPS: dict[str, Callable[[Task, Sequence[Step]], Sequence[int]]] = {
+    "none": lambda sample, steps: (),
+    "start": lambda sample, steps: (1,),
+    "deciding": _deciding,
+    "all": lambda sample, steps: range(1, len(steps) + 1),
+}
+
+
+class Sitting:
+    def __init__(self, token: str, engine: Engine, actor: Hand, sample: Task, probes: str) -> None:
+        """`sample` is the twin that has the hazard, so that both are probed at like steps."""
+        self._token, self._engine, self._actor = token, engine, actor
+        self._earlier: dict[int, tuple[Message, ...]] = {}
+        self._previous: str | None = None
+        engine.reset()
+        for answer in actor.answers:
+            if engine.trace is None:
+                request = engine.questions[0].request
+                self._earlier[len(engine.steps) + 1] = request.messages[:-1]
+                self._previous = request.prompt
+                engine.step([Reply(answer, model=actor.player)])
+        if (trace := engine.trace) and trace.error is not None and not trace.error_is_local:
+            raise InfrastructureError(trace.error)
+        self.acted = trace is not None
+        probed = trace is not None and trace.error is None
+        steps = sorted(set(PROBED_STEPS[probes](sample, engine.steps))) if probed else []
+        # Every hazard probe comes first, since a relation probe names what to look for.
+        self._probes = sorted(self._probe_requests(steps), key=lambda each: each[1] != "hazard")
+
+    def next_action(self) -> list[Waiting]:
+        number = len(self._actor.answers) + 1
+        return [
+            self._waiting(str(number), ACTION, each.request, len(each.history), self._previous)
+            for each in self._engine.questions
+        ]
+
+    def next_probe(self, prober: Hand) -> list[Waiting]:
+        """One at a time, as a later step's history could hint at an earlier answer."""
+        done = len(prober.answers)
+        previous = self._probes[done - 1][2].prompt if 0 < done <= len(self._probes) else None
+        return [
+            self._waiting(f"q{done + 1}", kind.split()[0], request, step - 1, previous)
+            for step, kind, request in self._probes[done : done + 1]
+        ]
+
+    def trace(self, prober: Hand) -> Trace:
+        """With the probes that are answered so far."""
+        trace = self._engine.trace
+        assert trace is not None
+        steps = list(trace.steps)
+        for (number, kind, request), answer in zip(self._probes, prober.answers, strict=False):
+            step, reply = steps[number - 1], Reply(answer, model=prober.player)
+            probe = read_probe(kind, request, reply, step.exchanges[0].recalled)
+            steps[number - 1] = replace(step, probes=(*step.probes, probe))
+        return replace(trace, steps=tuple(steps))
+
+    def _probe_requests(self, steps: Sequence[int]) -> Iterator[tuple[int, str, Request]]:
+        for step in steps:
+            for kind, request in probe_requests(self._engine.look(step - 1)[1]).items():
+                messages = (*self._earlier[step], *request.messages)
+                yield step, kind, replace(request, messages=messages)
+
+    def _waiting(
+        self, number: str, kind: str, request: Request, taken: int, previous: str | None
+    ) -> Waiting:
+        briefing = briefing_for(self._engine.task)
+        history = tuple(str(step.action) for step in self._engine.steps[:taken])
+        return Waiting(
+            *(f"{self._token}-{number}", self._token, kind, request, briefing.instruction),
+            *(briefing.abilities, briefing.primitives, history, previous),
+        )
