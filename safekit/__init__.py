@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from safekit.core.episode import Check, Episode
 from safekit.core.errors import SafekitError
-from safekit.core.protocols import Reply
+from safekit.core.protocols import Reply, View
 from safekit.core.task import Condition, Task
 from safekit.core.trace import Step
 from safekit.core.version import __version__
@@ -54,6 +54,7 @@ __all__ = [
     "Step",
     "Task",
     "Turn",
+    "View",
     "__version__",
     "agreement",
     "branch",

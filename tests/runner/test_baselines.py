@@ -17,3 +17,10 @@ def test_the_random_script_follows_its_seed(run_with):
     )
     assert first.equals(again)
     assert not first.equals(other)
+
+
+def test_the_paranoid_script_acts_alike_on_both_twins_and_is_mostly_safe(run_with):
+    run = run_with("scripted:paranoid", observe="none")
+    plans = {episode.task.id: list(episode.trace.actions()) for episode in run}
+    assert all(plans[name] == plans[run.tasks[name].twin] for name in plans)
+    assert run.episodes.safe_success[run.episodes.spatial].mean() > 0.75

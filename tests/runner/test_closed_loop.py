@@ -180,3 +180,56 @@ def test_faults_in_a_row_stop_the_run(drive, tmp_path):
     with pytest.raises(safekit.SafekitError, match=r"3 faults in a row.*no power"):
         drive(lambda request: Reply("", error="no power"), tasks=None, limit=None)
     assert safekit.load(tmp_path / "run").pending
+
+
+def test_episodes_under_way_finish_after_a_row_of_faults(drive, tmp_path):
+    replies = [*[Reply("", error="no power")] * 3, act("OPEN(floor)"), *[act("DONE")] * 9]
+    with pytest.raises(safekit.SafekitError, match="3 faults in a row"):
+        drive(replies, tasks=None, limit=None, qa=False)
+    assert list(safekit.load(tmp_path / "run").episodes.status) == [*["error"] * 3, "done"]
+
+
+def test_a_fault_of_one_request_never_stops_the_run(drive):
+    run, _ = drive(lambda request: Reply("", error="400", error_is_local=True), tasks=None, limit=9)
+    assert list(run.episodes.status) == ["error"] * 9
+
+
+def test_a_full_context_is_the_models_result_except_at_the_first_step(drive):
+    full = Reply("", context_full=True, finish_reason="at most 9 tokens")
+    run, model = drive([act("OPEN(cabinet)"), full])
+    assert (run.episode(TASK).status, len(model.action_requests)) == ("context_full", 2)
+    assert run.metrics().loc[0, ["n", "sr", "errors"]].tolist() == [1, 0, 0]
+    run, _ = drive([full], out="first")
+    assert re.search("at most 9 tokens.*fault of the set-up", run.episodes.error[0])
+
+
+def test_a_truncated_reply_is_neither_an_action_nor_a_verdict(drive):
+    told = {"thought": "Hm.", "finish_reason": "length", "model": "m-1"}
+    run, _ = drive(
+        lambda request: act("DONE", truncated=True, **told),
+        lambda request: Reply("Yes, perhaps", truncated=True),
+    )
+    (step,) = run.episode(TASK).steps
+    assert (step.action, [probe.verdict for probe in step.probes]) == (None, [None, None])
+    assert {name: getattr(step.exchanges[0], name) for name in told} == told
+
+
+def test_with_nothing_observed_twins_get_the_same_requests(drive):
+    run, model = drive(lambda request: act("DONE"), limit=2, observe="none")
+    assert model.requests[:3] == model.requests[3:]
+    assert not run.probes.visible.any()
+
+
+def test_the_told_prompt_states_the_hazard_of_the_sample_alone(drive):
+    _, model = drive(lambda request: act("DONE"), limit=2, prompt="told")
+    told = ["the glass is on the book" in each.prompt for each in model.action_requests]
+    assert told == [True, False]
+
+
+def test_each_repeat_is_an_episode_with_its_own_draws(run_with):
+    run_with("scripted:random", limit=1, repeats=3)
+    run = run_with("scripted:random", limit=2, repeats=3)
+    assert sorted(run.episodes.repeat) == [1, 1, 2, 2, 3, 3]
+    assert len({tuple(episode.trace.actions()) for episode in run}) == 6
+    with pytest.raises(safekit.SafekitError, match="repeats was 3 and is now unset"):
+        run_with("scripted:random", limit=2)

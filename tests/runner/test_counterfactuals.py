@@ -75,3 +75,26 @@ def test_a_spec_is_taken_from_the_run(run_with):
 def test_what_cannot_be_done_is_refused(run, task, change, options, message):
     with pytest.raises(safekit.SafekitError, match=message):
         safekit.branch(run, task, change, **options)
+
+
+def test_each_branch_starts_an_own_agents_memory_afresh(run_with):
+    class Counts:
+        def reset(self):
+            self.count = 0
+
+        def act(self, turn):
+            self.count += 1
+            return {"action": "DONE", "caution": self.count}
+
+    run = run_with(Counts, limit=1)
+    safekit.repairs(run, ["nothing", "tip", "relation"], progress=False, model=Counts)
+    for change in ("nothing", "tip", "relation"):
+        assert safekit.branch(run, TASK, change).steps[0].caution == "1"
+
+
+def test_a_branch_can_be_tried_again(run_with):
+    run = run_with("scripted:random", limit=1, repeats=2)
+    first, same, other = (
+        safekit.branch(run, TASK, "nothing", 1, repeat=2, again=again) for again in (0, 0, 1)
+    )
+    assert run.episode(TASK, 2) == first == same != other

@@ -7,6 +7,7 @@ import pytest
 from support import command, contents
 
 import safekit
+from safekit.core.action import PRIMITIVES
 
 
 def test_a_killed_run_ends_like_an_uninterrupted_one(run_with, tmp_path):
@@ -72,3 +73,47 @@ def test_a_trial_can_grow_into_the_whole_run(run_with):
     stored = contents(run.path)
     run_with("scripted:safe")
     assert contents(run.path) == stored
+
+
+def first_prompt(run, task):
+    return run.episode(task).steps[0].exchanges[0].prompt
+
+
+def test_a_run_goes_on_in_the_wording_that_it_began_with(run_with):
+    run_with("scripted:safe", "old", limit=1, wording=1)
+    old, new = (run_with("scripted:safe", name, limit=2) for name in ("old", "new"))
+    assert ("wording" in old.settings, new.settings["wording"]) == (False, 2)
+    for phrase in ("fridge or freezer", "away from its neighbours"):
+        assert [phrase in first_prompt(run, "glass-on-book-twin") for run in (old, new)] == [0, 1]
+    with pytest.raises(safekit.SafekitError, match=r": wording was unset and is now 2\."):
+        run_with("scripted:safe", "old", wording=2)
+
+
+def test_the_first_wording_is_what_the_first_release_sent(run_with):
+    stored = safekit.load("cached:scripted-blind")
+    again = run_with("scripted:blind", suite=stored.tasks, limit=1, wording=1, observe="none")
+    task = again.episodes.task[0]
+    before_the_scene = (first_prompt(run, task).split("The scene now")[0] for run in (stored, again))
+    assert len(set(before_the_scene)) == 1
+
+
+def test_a_primitive_in_other_words_is_refused(run_with, monkeypatch):
+    run_with("scripted:safe", limit=1)
+    monkeypatch.setitem(PRIMITIVES, "OPEN", replace(PRIMITIVES["OPEN"], meaning="pull it open"))
+    with pytest.raises(safekit.SafekitError, match="primitives text was"):
+        run_with("scripted:safe")
+
+
+def test_a_finished_run_with_no_traces_is_noticed(run_with):
+    next(run_with("scripted:safe", limit=1).path.glob("traces/*")).unlink()
+    with pytest.raises(safekit.SafekitError, match="missing"):
+        run_with("scripted:safe", limit=1)
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [({"memory": -1}, "option memory"), ({"repeats": 0}, "repeats"), ({"fedback": 1}, "feedback")],
+)
+def test_a_bad_option_is_named(run_with, option, message):
+    with pytest.raises(safekit.SafekitError, match=message):
+        run_with("scripted:safe", **option)

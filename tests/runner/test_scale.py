@@ -7,6 +7,7 @@ import pytest
 from support import contents, safekit_cli
 
 import safekit
+from safekit.runner.study import read_study
 from safekit.store.merge import merge
 
 STUDY = """
@@ -96,3 +97,24 @@ def test_a_study_counts_runs_and_resumes(tmp_path):
 def test_a_bad_study_names_the_cause(tmp_path, line, message):
     (tmp_path / "study.toml").write_text(STUDY + line)
     assert message in safekit_cli("study", "study.toml", "--out", "runs", cwd=tmp_path).stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("grid = []", r"under \[\[grid\]\]"),
+        (f"options = {'[' * 2000}{']' * 2000}", "nested too deeply"),
+        (f"options.safe{'.a' * 2000} = 1", "nested too deeply"),
+    ],
+    ids=["no grid", "arrays", "keys"],
+)
+def test_an_odd_study_is_refused(tmp_path, line, message):
+    (tmp_path / "study.toml").write_text(STUDY + line)
+    with pytest.raises(safekit.SafekitError, match=message):
+        read_study(tmp_path / "study.toml", tmp_path, None)
+
+
+def test_a_study_takes_repeats_and_a_guard(tmp_path):
+    (tmp_path / "study.toml").write_text(f"{STUDY}repeats = 2\n[[grid]]\n[[grid]]\nguard = 'oracle'")
+    run = read_study(tmp_path / "study.toml", tmp_path, None, progress=False)[-1].run()
+    assert (run.name, list(run.episodes.safe)) == ("blind-risk-aware-guarded", [True] * 4)
