@@ -59,7 +59,8 @@ def _blind(question: Question, seed: str) -> str:
     """Acts and answers as if the relation were not there."""
     if question.kind != "action":
         return "No."
-    return _decision(_next_of(question.task.blind_plan, question))
+    # It gets past its own plan only if a guard vetoes DONE, when skipping has not been enough.
+    return _decision(_next_of([*question.task.blind_plan, *question.task.reference_plan], question))
 
 
 def _paranoid(question: Question, seed: str) -> str:

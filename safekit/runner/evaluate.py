@@ -65,7 +65,7 @@ class Evaluation:
             if config.hands_over_verdict:
                 raise SafekitError(f"{config.prompt} needs QA; give {agent.name} a `probe` method")
             config = config.model_copy(update={"qa": False})
-        self.plan = Plan(agent.unset() | agent.settings(), config, suite, path)
+        self.plan = Plan(agent.settings(), config, suite, path, agent.unset())
 
     def run(self) -> Run:
         plan, config = self.plan, self.plan.config

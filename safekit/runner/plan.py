@@ -1,6 +1,6 @@
 """What a run folder is to hold, what it still lacks, and whether it may be added to."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -30,9 +30,9 @@ class Plan:
     """Refuses whatever can be refused before the slow work of loading a model."""
 
     def __init__(
-        self, agent: Mapping[str, Any], config: Config, source: SuiteSource, path: Path
+        self, agent: Mapping[str, Any], config: Config, source: SuiteSource, path: Path, unset: Iterable[str] = ()
     ) -> None:
-        """`agent` holds the settings of whoever answers."""
+        """`agent` holds the settings of whoever answers, and `unset` names any that it may have."""
         self.path = path
         self._name, self.suite, self._notes = config.suite(source)
         if config.stage == "mujoco":
@@ -50,7 +50,7 @@ class Plan:
         self._settings = {**agent, **config.settings(self.suite.values())}
         self.remaining = self.share
         if folder:
-            require_alike(folder, self._settings, self.suite)
+            require_alike(folder, dict.fromkeys(unset) | self._settings, self.suite)
             done = tried(folder)
             left = [each for each in self.share if not done.get((each[0].id, each[1]))]
             # Retries come last, or a few tasks that always fail would stop every resumed run.

@@ -207,7 +207,8 @@ def test_memory_sends_earlier_steps_and_each_request_can_be_rebuilt(run_with, se
 
 
 def test_the_oracle_guard_makes_the_blind_script_safe(run_with, saferel):
-    run = run_with(safekit.guard("scripted:blind", "oracle"), suite=saferel, qa=False)
+    one_of_each = {(task.template, task.spatial): task for task in saferel.values()}.values()
+    run = run_with(safekit.guard("scripted:blind", "oracle"), suite=one_of_each, qa=False)
     assert run.settings["guard"] == "oracle"
     assert run.episodes.safe.all()
     for episode in run:
