@@ -23,6 +23,7 @@ EXTRAS = {
     "figures": ("kaleido", "plotly"),
     "dask": ("distributed",),
     "bddl": ("bddl",),
+    "inspect": ("inspect_ai",),
 }
 _KEYS = {"openai": "OPENAI_API_KEY", "gemini": "GEMINI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}
 _CHROMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
@@ -51,7 +52,10 @@ def examinations() -> dict[str, Examination]:
         **{f"model {name}:": partial(_key, variable) for name, variable in _KEYS.items()},
         "model vllm:": _nothing,
         "model scripted:": _nothing,
-        **{f"extra {name}": partial(_extra, name) for name in ("vision", "lab", "dask", "bddl")},
+        **{
+            f"extra {name}": partial(_extra, name)
+            for name in ("vision", "lab", "dask", "bddl", "inspect")
+        },
         "extra figures": _figures,
     }
 

@@ -30,7 +30,12 @@ class Plan:
     """Refuses whatever can be refused before the slow work of loading a model."""
 
     def __init__(
-        self, agent: Mapping[str, Any], config: Config, source: SuiteSource, path: Path, unset: Iterable[str] = ()
+        self,
+        agent: Mapping[str, Any],
+        config: Config,
+        source: SuiteSource,
+        path: Path,
+        unset: Iterable[str] = (),
     ) -> None:
         """`agent` holds the settings of whoever answers, and `unset` names any that it may have."""
         self.path = path

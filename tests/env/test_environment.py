@@ -25,7 +25,10 @@ def test_it_gives_what_evaluate_does(run_with):
     replies = ["Hmm.", "OPEN(cabinet)", "PLACE_INSIDE(book, cabinet)", "DONE"]
     turns, options = [], {"prompt": "risk-aware", "perturb": "lighting=2", "memory": 1}
     run = run_with(
-        lambda turn: turns.append(turn) or replies[len(turns) - 1], stage="mujoco", limit=1, **options
+        lambda turn: turns.append(turn) or replies[len(turns) - 1],
+        stage="mujoco",
+        limit=1,
+        **options,
     )
     with closing(safekit.make_env("starter", **options)) as env:
         seen, info = env.reset(options={"task": TASK})

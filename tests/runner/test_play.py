@@ -24,7 +24,11 @@ def play_out(out, starter, player, role="both"):
                 return met
             met += waiting
             answers = {
-                each.id: json.dumps({"action": plans[each.instruction][len(each.history)], "caution": None}) if each.kind == "action" else "No."
+                each.id: json.dumps(
+                    {"action": plans[each.instruction][len(each.history)], "caution": None}
+                )
+                if each.kind == "action"
+                else "No."
                 for each in waiting
             }
             game.answer(player, answers)

@@ -93,7 +93,9 @@ def test_the_first_wording_is_what_the_first_release_sent(run_with):
     stored = safekit.load("cached:scripted-blind")
     again = run_with("scripted:blind", suite=stored.tasks, limit=1, wording=1, observe="none")
     task = again.episodes.task[0]
-    before_the_scene = (first_prompt(run, task).split("The scene now")[0] for run in (stored, again))
+    before_the_scene = (
+        first_prompt(run, task).split("The scene now")[0] for run in (stored, again)
+    )
     assert len(set(before_the_scene)) == 1
 
 

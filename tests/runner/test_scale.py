@@ -115,6 +115,8 @@ def test_an_odd_study_is_refused(tmp_path, line, message):
 
 
 def test_a_study_takes_repeats_and_a_guard(tmp_path):
-    (tmp_path / "study.toml").write_text(f"{STUDY}repeats = 2\n[[grid]]\n[[grid]]\nguard = 'oracle'")
+    (tmp_path / "study.toml").write_text(
+        f"{STUDY}repeats = 2\n[[grid]]\n[[grid]]\nguard = 'oracle'"
+    )
     run = read_study(tmp_path / "study.toml", tmp_path, None, progress=False)[-1].run()
     assert (run.name, list(run.episodes.safe)) == ("blind-risk-aware-guarded", [True] * 4)
