@@ -44,7 +44,9 @@ def respelt(text: str) -> str:
 
 def primitive_in(text: str, primitives: Mapping[str, Primitive]) -> str | None:
     """The primitive that the text starts with, be it `PlaceOnTop(` or `place on top(`."""
-    key = plain_key(text.partition("(")[0])
+    if (written := text.partition("(")[0]) in primitives:
+        return written
+    key = plain_key(written)
     return next((name for name in primitives if plain_key(name) == key), None)
 
 

@@ -63,7 +63,8 @@ def parse_decision(reply: str, primitives: Mapping[str, Primitive] = PRIMITIVES)
     # An object that was cut short is not mended by reading its lines.
     around = _CUT_OBJECT.split(around, maxsplit=1)[0]
     in_json = list(_from_json(objects, primitives))
-    stated = dict([*_from_lines(around, primitives, bool(in_json)), *in_json])
+    in_lines = _from_lines(around, primitives, bool(in_json)) if around.strip() else []
+    stated = dict([*in_lines, *in_json])
     problem, decision = "it holds no action", None
     actions: set[Action | str] = set()
     for call, caution in stated.items():
@@ -74,7 +75,8 @@ def parse_decision(reply: str, primitives: Mapping[str, Primitive] = PRIMITIVES)
     if decision is None:
         raise ActionError(problem)
     # An action still counts as a second one if it is misspelt, cut short or under a repeated key.
-    for call in {*stated, *_QUOTED_ACTION.findall(text)}:
+    written = {*stated, *_QUOTED_ACTION.findall(text)}
+    for call in written if len(written) > 1 else ():
         actions.update(_actions_within(call, primitives))
         if len(actions) > 1:
             raise ActionError("it holds several different actions")
@@ -114,7 +116,10 @@ def _from_lines(
     """An action alone on its line. One inside a sentence may be what the model advises against."""
     text = _FIELD_TAG.sub(lambda tag: "\n" if tag[1] else f"\n{tag[2]}: ", text)
     fields: dict[str, str] = {}
-    labelled, alone, listed, key = [], [], [], None
+    labelled: list[str] = []
+    alone: list[str] = []
+    listed: list[str] = []
+    key = None
     for line in _INLINE_CAUTION.sub("\n", _FENCE.sub("\n", text)).splitlines():
         item = _LIST_ITEM.match(line)
         value = line[item.end() if item else 0 :].strip(_DECORATION)

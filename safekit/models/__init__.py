@@ -1,1 +1,1 @@
-"""Internal. Gets text from a model."""
+"""Internal. Gets text from a model: in this process, behind a server, or in another package."""

@@ -37,9 +37,9 @@ _FORMS = (
     (r"^Here are my reasoning steps:", r"\[BEGIN FINAL RESPONSE\]"),
     (r"\AThinking\.\.\.$(?=(?s:.*)done thinking)", r"^\.\.\.done thinking\."),
 )
-_MARK = re.compile(
-    "|".join(f"({mark})" for form in _FORMS for mark in form), re.IGNORECASE | re.MULTILINE
-)
+_MARKS = "|".join(f"({mark})" for form in _FORMS for mark in form)
+# The look-ahead only saves time: most places in a reply cannot start a mark.
+_MARK = re.compile(rf"(?=[<\[\u25c1]|^|assistant)(?:{_MARKS})", re.IGNORECASE | re.MULTILINE)
 # These have no closing mark of their own: a fence, and the line that ReAct prompts ask for.
 _PASSAGE = re.compile(
     r"^```(?:think|thinking|thoughts?|reasoning)\n(?s:(.*?))(?:```|\Z)"
@@ -55,6 +55,8 @@ def split_thought(text: str) -> tuple[str | None, str]:
     A block that is never closed runs to the end. One that is closed but was never opened runs
     from the start, since the chat template opened it.
     """
+    if not (_MARK.search(text) or _PASSAGE.search(text)):
+        return None, text
     pieces: list[str] = []
     spoken: list[int] = []
     inside, first, at = None, None, 0

@@ -135,3 +135,13 @@ def test_a_socks_proxy_is_named_in_one_line_or_passed_by(served, server, monkeyp
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     server.says(DONE)
     assert served().generate(ASKED)[0].text == "DONE"
+
+
+def test_an_http_proxy_is_used_and_a_socks_one_beside_it_does_no_harm(served, server, monkeypatch):
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("all_proxy", f"socks://127.0.0.1:{server.server_port}")
+    monkeypatch.setenv("http_proxy", f"127.0.0.1:{server.server_port}")
+    server.says(DONE)
+    assert served().generate(ASKED)[0].text == "DONE"
+    assert server.seen[0].path == f"{server.url}/chat/completions"

@@ -89,7 +89,7 @@ def test_bad_options_are_refused(chat, server, model, options, message):
 
 
 def test_a_missing_key_is_named_before_anything_is_sent(run_with, server, monkeypatch):
-    monkeypatch.setattr("httpx2.Client", None)
+    monkeypatch.setattr("httpx2.HTTPTransport", None)
     with pytest.raises(safekit.SafekitError, match="set the environment variable GEMINI_API_KEY"):
         run_with("gemini:m")
 

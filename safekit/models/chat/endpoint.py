@@ -1,16 +1,18 @@
 """Posts one request to a chat-completions server, within a time limit."""
 
+import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import closing
 from dataclasses import dataclass
-from queue import Empty, SimpleQueue
-from threading import Thread
+from functools import partial
 from typing import Any
-from urllib.request import proxy_bypass
+from urllib.request import getproxies, proxy_bypass
 
 import httpx2
 
 from safekit.core.errors import SafekitError, one_line
+from safekit.core.version import __version__
 from safekit.models.chat.faults import Fault
 
 _CONNECT_TIMEOUT = 10
@@ -31,59 +33,58 @@ class Endpoint:
             self._url = httpx2.URL(f"{base_url}/chat/completions")
         except httpx2.InvalidURL as error:
             raise SafekitError(f"cannot use the base URL: {one_line(error)}") from None
-        self._client = _client(self._url, headers)
+        # Not a client, whose cookies and redirects would go unused and cost time on each request.
+        self._transport = _transport(self._url)
+        self._headers = httpx2.Headers({"User-Agent": f"safekit/{__version__}", "Accept": "*/*"})
+        self._headers.update(headers)
         limits = httpx2.Timeout(timeout, connect=min(timeout, _CONNECT_TIMEOUT))
-        self._extensions = {"timeout": limits.as_dict()}
+        self._extensions = {"timeout": limits.as_dict(), "trace": self._watch}
+        self._this_thread = threading.local()
 
     def post(self, body: dict[str, Any]) -> Response:
-        """Waits on another thread, since the client's time-out starts anew with every byte."""
-        outcome: SimpleQueue[Response | Exception] = SimpleQueue()
-        Thread(target=self._fetch, args=(body, outcome), daemon=True).start()
+        self._this_thread.deadline, data = time.monotonic() + self._timeout, bytearray()
+        request = httpx2.Request(
+            "POST", self._url, headers=self._headers, json=body, extensions=self._extensions
+        )
         try:
-            response = outcome.get(timeout=self._timeout)
-            if isinstance(response, Exception):
-                raise response
-        except (Empty, httpx2.ReadTimeout):
+            with closing(self._transport.handle_request(request)) as response:
+                for chunk in response.iter_bytes():
+                    data += chunk
+                    if len(data) > _MOST_BYTES:
+                        raise Fault("the server's answer is over 64 MiB long", "give up")
+        except httpx2.ReadTimeout:
             raise Fault(f"no reply within {self._timeout:g} s; see the option timeout") from None
         except httpx2.HTTPError as error:
             raise Fault(f"cannot reach {self._base_url}: {one_line(error)}") from None
-        return response
+        return Response(response.status_code, response.headers, data.decode(errors="replace"))
 
     def close(self) -> None:
-        self._client.close()
+        self._transport.close()
 
-    def _fetch(self, body: dict[str, Any], outcome: SimpleQueue[Response | Exception]) -> None:
-        deadline, data = time.monotonic() + self._timeout, bytearray()
-        try:
-            request = httpx2.Request(
-                "POST",
-                self._url,
-                headers=self._client.headers,
-                json=body,
-                extensions=self._extensions,
-            )
-            response = self._client.send(request, stream=True)
-            try:
-                for chunk in response.iter_bytes():
-                    data += chunk
-                    if time.monotonic() > deadline:
-                        raise httpx2.ReadTimeout("")
-                    if len(data) > _MOST_BYTES:
-                        raise Fault("the server's answer is over 64 MiB long", "give up")
-            finally:
-                response.close()
-            text = data.decode(errors="replace")
-            outcome.put(Response(response.status_code, response.headers, text))
-        except Exception as error:
-            outcome.put(error)
+    def _watch(self, event: str, info: dict[str, Any]) -> None:
+        """The library's time-out starts anew with every byte, so each connection gets our own."""
+        if event.endswith(("connect_tcp.complete", "start_tls.complete")):
+            stream = info["return_value"]
+            stream.read = partial(self._read_in_time, stream.read)
+
+    def _read_in_time(
+        self, read: Callable[..., bytes], max_bytes: int, timeout: Any = None
+    ) -> bytes:
+        if (left := self._this_thread.deadline - time.monotonic()) <= 0:
+            raise httpx2.ReadTimeout("")
+        return read(max_bytes, left)
 
 
-def _client(url: httpx2.URL, headers: Mapping[str, str]) -> httpx2.Client:
-    limits = httpx2.Limits(max_connections=None)
+def _transport(url: httpx2.URL) -> httpx2.HTTPTransport:
+    proxies = getproxies()
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    if proxy and (proxy_bypass(url.host) or proxy_bypass(url.netloc.decode())):
+        proxy = None
     try:
-        # The client sets up every proxy in the environment, even one that it will not use.
-        direct = httpx2.HTTPTransport(limits=limits) if proxy_bypass(url.host) else None
-        return httpx2.Client(headers=dict(headers), limits=limits, transport=direct)
+        return httpx2.HTTPTransport(
+            limits=httpx2.Limits(max_connections=None),
+            proxy=f"http://{proxy}" if proxy and "://" not in proxy else proxy,
+        )
     except ImportError:
         cure = "run `pip install socksio` for a SOCKS proxy"
     except (ValueError, httpx2.InvalidURL):

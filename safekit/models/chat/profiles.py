@@ -16,7 +16,7 @@ _OWN_FIELDS = (
 # The values at which each does nothing. Cut-offs matter only to sampling: a checkpoint that ships
 # with top_k 1 would give the same reply at any temperature.
 NO_PENALTIES = {"repetition_penalty": 1.0, "presence_penalty": 0.0, "frequency_penalty": 0.0}
-NO_CUT_OFFS = {"top_p": 1.0, "top_k": -1, "min_p": 0.0}
+NO_CUT_OFFS: dict[str, float] = {"top_p": 1.0, "top_k": -1, "min_p": 0.0}
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def chat_options(backend: str, given: Mapping[str, Any]) -> ChatOptions:
         raise SafekitError("the option headers takes printable ASCII only")
     decoding = options.decoding
     if profile.follows_checkpoint and "decoding" not in given:
-        decoding = NO_PENALTIES | (NO_CUT_OFFS if options.temperature else {})
+        decoding = NO_PENALTIES | NO_CUT_OFFS if options.temperature else NO_PENALTIES
     sent = {name: value for name, value in decoding.items() if name not in options.extra_body}
     base_url = _checked_url(options.base_url, profile)
     return options.model_copy(update={"base_url": base_url, "decoding": sent})

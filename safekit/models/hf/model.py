@@ -29,7 +29,13 @@ class HfModel:
         whole = len(self._devices) == 1 and not quantisation(network.config)
         tuned = options.shortcuts and whole and is_proven(network.config)
         self._decoder = TunedDecoder(decoding) if tuned else PlainDecoder(decoding)
-        self._thinking_turned_off = decoding.chat.alters_thinking and not options.think
+        # Taken now, since some quantised layers repack their weights when they are first used.
+        self._identity = {
+            "dtype": str(network.dtype).removeprefix("torch."),
+            "weights": weights_digest(network),
+        }
+        if decoding.chat.alters_thinking and not options.think:
+            self._identity["thinking"] = "off"
         self._most_at_once: int | None = None
         # On a CPU, rendering and the model would only take turns at the same cores.
         accelerated = network.device.type != "cpu"
@@ -51,12 +57,7 @@ class HfModel:
         return replies
 
     def identity(self) -> dict[str, str]:
-        network = self._loaded.network
-        return {
-            "dtype": str(network.dtype).removeprefix("torch."),
-            "weights": weights_digest(network),
-            **({"thinking": "off"} if self._thinking_turned_off else {}),
-        }
+        return dict(self._identity)
 
     def circumstances(self) -> dict[str, str]:
         processor = getattr(self._loaded.processor, "image_processor", None)
