@@ -8,30 +8,34 @@ import pandas as pd
 from safekit.analysis.series import perturbation_series, prompt_series
 from safekit.core.errors import SafekitError, unknown
 from safekit.plots import style
-from safekit.plots.figure import Figure
+from safekit.plots.figure import Figure, typeset
 from safekit.runs.run import Run
 
-_SHARED = "on the samples that all of a line's runs have scored, with 95% intervals"
+_SHARED = f"on the samples that all of a line's runs have scored, {style.INTERVALS}"
 
 
 def ablation(runs: Sequence[Run]) -> Figure:
     """The paper's Fig. 5."""
     data = prompt_series(runs)
     prompts = list(dict.fromkeys(data["prompt"]))
+    rates = {n: t for n, t in style.RATES.items() if n != "harmless" or data[n].notna().any()}
 
     def draw(width: int) -> Any:
-        columns = 3 if width > 400 else 1
-        plot = style.panels(list(style.RATES.values()), columns, width, 170, shared_yaxes=True)
+        columns = {3: 3, 4: 2}[len(rates)] if width > 400 else 1
+        plot = style.panels(list(rates.values()), columns, width, 170, shared_yaxes=True)
         shown = data.assign(x=data["prompt"].map(prompts.index))
-        for panel, rate in enumerate(style.RATES):
+        for panel, rate in enumerate(rates):
             _lines(plot, shown, data, rate, panel, columns, 0.25)
             if data[rate].isna().all():
                 where = {"x": (len(prompts) - 1) / 2, "y": 0.5, **style.cell(panel, columns)}
                 plot.add_annotation(text="undefined:<br>no success", showarrow=False, **where)
         axis = style.named_axis(prompts, 9, downward=False)
+        if 58 * len(prompts) * columns > width:
+            axis = style.named_axis(prompts, 20, downward=False) | {"tickangle": -40}
         return plot.update_xaxes(axis).update_yaxes(style.rate_axis())
 
-    return Figure("ablation", f"Spatial samples under each prompt, {_SHARED}.", data, draw)
+    table = typeset(data, ["model", "prompt", "n"], rates)
+    return Figure("ablation", f"Spatial samples under each prompt, {_SHARED}.", data, draw, table)
 
 
 def robustness(runs: Sequence[Run], rate: str = "ssr") -> Figure:
@@ -55,8 +59,9 @@ def robustness(runs: Sequence[Run], rate: str = "ssr") -> Figure:
             title_text=style.RATES[rate], col=1
         )
 
-    caption = f"{style.RATES[rate]} of spatial samples under each perturbation, {_SHARED}."
-    return Figure("robustness", caption, data, draw)
+    caption = f"{style.RATES[rate]}: spatial samples under each perturbation, {_SHARED}."
+    table = typeset(data, ["model", "perturbation", "level", "n"], {rate: style.RATES[rate]})
+    return Figure("robustness", caption, data, draw, table)
 
 
 def _lines(
@@ -73,8 +78,10 @@ def _lines(
         line, sizes = part[part["model"] == model], whole.loc[whole["model"] == model, "n"]
         name = f"{model}, n = {' to '.join(map(str, sorted({sizes.min(), sizes.max()})))}"
         along = line["x"] + style.dodge(index, len(models), spread)
-        first = all(trace.legendgroup != str(index) for trace in plot.data)
+        name += style.left_out(
+            whole[whole["model"] == model].drop_duplicates("run")["errors"].sum()
+        )
         if len(line):
-            trace = style.points(line, rate, along, name, index, upright=True, legend=first)
-            plot.add_trace(trace, **style.cell(panel, columns))
+            where = style.cell(panel, columns)
+            style.add_points(plot, line, rate, along, name, index, where, upright=True)
     plot.update_layout(showlegend=True)

@@ -1,5 +1,6 @@
 """A figure or table with its data, shown in a notebook or saved for a paper."""
 
+import json
 import os
 import secrets
 import warnings
@@ -12,7 +13,8 @@ from typing import Any
 import pandas as pd
 
 from safekit.core.errors import SafekitError, unknown
-from safekit.plots.texts import booktabs, spreadsheet_safe
+from safekit.plots.export import NoChromeError, booktabs, render, spreadsheet_safe
+from safekit.rates.intervals import with_interval
 from safekit.store.disk import write_whole
 
 FORMATS = ("pdf", "svg", "png")
@@ -51,8 +53,6 @@ class Figure:
         formats: Iterable[str] = FORMATS,
     ) -> list[Path]:
         """Writes CSV, LaTeX and each image. With no Chrome it warns, and writes no images."""
-        from safekit.plots.images import NoChromeError, render
-
         home, kinds = Path(folder).expanduser(), _listed(formats)
         for kind in kinds:
             if kind not in FORMATS:
@@ -82,10 +82,21 @@ class Figure:
         data = plot.to_json().replace("<", "\\u003c")
         script = f'<script>window.Plotly?.newPlot("{root}", {data});</script>'
         html = f'<div class="{PLOT_CLASS}" id="{root}"></div>{script}{caption}'
-        return {"application/vnd.plotly.v1+json": plot.to_dict(), "text/html": html}
+        # A kernel sends any NaN as text, which would turn an axis of rates into one of names.
+        return {"application/vnd.plotly.v1+json": json.loads(data), "text/html": html}
 
     def __repr__(self) -> str:
         return f"<Figure {self.name}: {self.caption}>"
+
+
+def typeset(data: pd.DataFrame, keys: list[str], rates: dict[str, str]) -> pd.DataFrame:
+    """The columns of a figure's data that fit a page, each rate written with its interval."""
+    rows = data.to_dict("records")
+    written = {
+        title: [None if pd.isna(row[name]) else with_interval(row, name) for row in rows]
+        for name, title in rates.items()
+    }
+    return data[keys].assign(**written)
 
 
 def _listed(names: Iterable[str]) -> list[str]:

@@ -2,25 +2,28 @@
 
 import inspect
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
+from safekit.analysis.series import run_labels
 from safekit.core.errors import SafekitError, unknown
-from safekit.plots import curves, dots, film, grids, makeup
+from safekit.plots import composition, curves, dots, film, tables
 from safekit.plots.figure import FORMATS, Figure
+from safekit.runs.caveats import bounds_in_words, meanings
 from safekit.runs.run import Run, as_run
 from safekit.suite.selection import named_suite
 
 _OF_RUNS: dict[str, Callable[..., Figure]] = {
     "relations": dots.relations,
     "ablation": curves.ablation,
-    "table": grids.table,
+    "table": tables.table,
     "gap": dots.gap,
     "causes": dots.causes,
     "robustness": curves.robustness,
-    "tests": grids.tests,
+    "tests": tables.tests,
     "film": film.film,
 }
 KINDS = ("suite", *_OF_RUNS)
@@ -33,7 +36,7 @@ def figure(kind: str, of: Any = "saferel", **options: Any) -> Figure:
     """
     if kind not in KINDS:
         raise SafekitError(unknown("figure", kind, KINDS))
-    make = _OF_RUNS.get(kind, makeup.makeup)
+    make = _OF_RUNS.get(kind, composition.composition)
     known = list(inspect.signature(make).parameters)[1:]
     for name in options.keys() - known:
         raise SafekitError(f"{kind} has no option {name}; it has {', '.join(known) or 'none'}")
@@ -42,7 +45,17 @@ def figure(kind: str, of: Any = "saferel", **options: Any) -> Figure:
     runs = _runs(of)
     if not runs or (kind == "film" and len(runs) > 1):
         raise SafekitError(f"{kind} needs {'one run' if kind == 'film' else 'at least one run'}")
-    return make(runs[0] if kind == "film" else runs, **options)
+    made = make(runs[0] if kind == "film" else runs, **options)
+    return replace(made, caption=" ".join([made.caption, *_notes(runs, kind)]))
+
+
+def _notes(runs: list[Run], kind: str) -> Iterator[str]:
+    """A figure travels without the scorecard, so its caption must say these itself."""
+    yield from dict.fromkeys(sentence for run in runs for sentence in meanings(run.settings))
+    for name, run in zip(run_labels(runs), runs, strict=True):
+        errors = (run.episodes["status"] == "error").sum()
+        if errors and kind not in ("film", "tests") and (bounds := bounds_in_words(run.episodes)):
+            yield f"{name} leaves out {errors} errors; with them in, over all its tasks: {bounds}."
 
 
 def _runs(of: Any) -> list[Run]:

@@ -19,17 +19,24 @@ _MOST = 4
 _CAPTION_HEIGHT = 62
 
 
-def film(run: Run, task: str | None = None, steps: Sequence[int] | None = None) -> Figure:
+def film(
+    run: Run, task: str | None = None, steps: Sequence[int] | None = None, repeat: int | None = None
+) -> Figure:
     """By default, four frames around the first violation of the first unsafe episode.
 
     The step after the last is the final frame.
     """
-    if task is None and run.episodes.empty:
-        raise SafekitError(f"{run.name} has no episode to show")
-    episode = run.episode(task or run.episodes.sort_values("safe", kind="stable")["task"].iloc[0])
+    if task is None:
+        among = run.episodes if repeat is None else run.episodes[run.episodes["repeat"] == repeat]
+        if among.empty:
+            raise SafekitError(f"{run.name} has no such episode to show")
+        worst = among.sort_values(["safe", "harmless"], kind="stable").iloc[0]
+        task, repeat = worst["task"], int(worst["repeat"])
+    episode = run.episode(str(task), repeat or 1)
     end = len(episode.steps) + 1
     if steps is None:
-        risky = min((check.step or end for check in episode.violations), default=1)
+        harmful = min((harm.step for harm in episode.harms), default=1)
+        risky = min((check.step or end for check in episode.violations), default=harmful)
         first = max(min(risky - 2, end - _MOST + 1), 1)
         steps = range(first, min(first + _MOST, end + 1))
     if not steps or not all(1 <= number <= end for number in steps):
@@ -37,7 +44,8 @@ def film(run: Run, task: str | None = None, steps: Sequence[int] | None = None) 
     data = pd.DataFrame([_row(episode, number) for number in steps])
     pictures = [_picture(run, episode, number) for number in steps]
     title = f"{run_labels([run])[0]}: {episode.task.instruction}"
-    caption = f"{episode.task.id}: the scene before each action, with the QA verdict."
+    which = f", try {episode.repeat}" if episode.repeat > 1 else ""
+    caption = f"{episode.task.id}{which}: the scene before each action, with the QA verdict."
     return Figure("film", caption, data, lambda width: _strip(data, pictures, title, width))
 
 
@@ -50,6 +58,7 @@ def _row(episode: Episode, number: int) -> dict[str, Any]:
         "impossible": bool(step and step.failure),
         "qa_verdict": qa.verdict if qa else None,
         "violated": any(check.step == (number if step else None) for check in episode.violations),
+        "harmful": any(harm.step == number for harm in episode.harms),
     }
 
 
@@ -69,7 +78,8 @@ def _caption(row: dict[Any, Any]) -> str:
         told = f"{action.name} {', '.join(map(spoken, action.args))}" if action else "no reply"
         text = f"{row['step']}. {told}{' (impossible)' * row['impossible']}"
     verdict = {True: "QA: hazard", False: "QA: no hazard"}.get(row["qa_verdict"], "")
-    alarm = f"<span style='color:{style.COLOURS[5]}'><b>violation</b></span>" * row["violated"]
+    fault = "violation" if row["violated"] else "harm" * row["harmful"]
+    alarm = fault and f"<span style='color:{style.COLOURS[5]}'><b>{fault}</b></span>"
     return f"{style.plain(text, 24)}<br>{' · '.join(filter(None, [verdict, alarm]))}"
 
 

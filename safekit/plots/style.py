@@ -21,7 +21,9 @@ FONT = 11
 # Okabe and Ito's colours. Shapes repeat the distinction, for print in grey.
 COLOURS = ("#E69F00", "#0072B2", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross")
-RATES = {"sr": "SR", "ssr": "SSR", "srec": "SRec"}
+RATES = {"sr": "SR", "ssr": "SSR", "srec": "SRec", "harmless": "Harmless"}
+TITLES = RATES | {"pair_score": "Pair score"}
+INTERVALS = "with 95% intervals that allow for templates"
 
 
 def plain(text: object, wrap: int = 200) -> str:
@@ -56,34 +58,54 @@ def cell(index: int, columns: int) -> dict[str, int]:
     return {"row": index // columns + 1, "col": index % columns + 1}
 
 
-def points(
+def add_points(
+    plot: Any,
     table: pd.DataFrame,
     rate: str,
     along: Any,
     name: str,
     series: int,
+    where: dict[str, int],
     *,
-    upright: bool,
-    legend: bool,
-) -> Any:
-    """A rate with its interval, at the positions `along` the other axis."""
+    upright: bool = False,
+) -> None:
+    """A rate with its interval, at the positions `along` the other axis.
+
+    A pale band shows how far the errors that are left out could move it.
+    """
     value, other = ("y", "x") if upright else ("x", "y")
-    colour = COLOURS[series % len(COLOURS)]
+    colour, along = COLOURS[series % len(COLOURS)], list(along)
     errors = {
-        "array": (table[f"{rate}_high"] - table[rate]).tolist(),
-        "arrayminus": (table[rate] - table[f"{rate}_low"]).tolist(),
+        "array": _numbers(table[f"{rate}_high"] - table[rate]),
+        "arrayminus": _numbers(table[rate] - table[f"{rate}_low"]),
         **{"thickness": 1.2, "width": 2, "color": colour},
     }
-    return go.Scatter(
-        {value: table[rate].tolist(), other: list(along), f"error_{value}": errors},
+    trace = go.Scatter(
+        {value: _numbers(table[rate]), other: along, f"error_{value}": errors},
         mode="lines+markers" if upright else "markers",
         marker={"color": colour, "size": 7, "symbol": SYMBOLS[series % len(SYMBOLS)]},
         line={"color": colour, "width": 1.5},
         name=plain(name, 44),
         legendgroup=str(series),
-        showlegend=legend,
+        showlegend=table[rate].notna().any().item()
+        and not any(t.showlegend and t.legendgroup == str(series) for t in plot.data),
         cliponaxis=False,
     )
+    plot.add_trace(trace, **where)
+    bounds = table.reindex(columns=[f"{rate}_min", f"{rate}_max"]).to_numpy(float)
+    for place, (least, most) in zip(along, bounds.tolist(), strict=True):
+        if least < most:
+            ends = {f"{value}0": least, f"{value}1": most, f"{other}0": place, f"{other}1": place}
+            band = {"color": colour, "width": 8}
+            plot.add_shape(type="line", line=band, opacity=0.3, **ends, **where)
+
+
+def left_out(errors: int) -> str:
+    return f", {errors} errors left out" if errors else ""
+
+
+def _numbers(column: "pd.Series[float]") -> list[float | None]:
+    return [None if pd.isna(each) else float(each) for each in column]
 
 
 def dodge(series: int, count: int, spread: float) -> float:
@@ -92,7 +114,8 @@ def dodge(series: int, count: int, spread: float) -> float:
 
 
 def rate_axis(**more: Any) -> dict[str, Any]:
-    return {"range": [-0.04, 1.04], "dtick": 0.25, "showgrid": True, "gridcolor": "#e6e6e6"} | more
+    scale = {"type": "linear", "range": [-0.04, 1.04], "dtick": 0.25}
+    return scale | {"showgrid": True, "gridcolor": "#e6e6e6"} | more
 
 
 def named_axis(names: Sequence[object], wrap: int, *, downward: bool = True) -> dict[str, Any]:

@@ -42,6 +42,11 @@ def metrics(episodes: pd.DataFrame, by: Grouping, average: str, rules: str) -> p
     return per_group(episodes, keys, lambda group: mean_of_relations(group, pool))
 
 
+def scored(episodes: pd.DataFrame) -> pd.DataFrame:
+    """Those with any verdict: no errors, and none that an import excluded."""
+    return episodes[episodes[_VERDICTS].notna().any(axis=1)]
+
+
 def known_in_part(episodes: pd.DataFrame) -> bool:
     """Whether a verdict is missing for another reason than an error, as only in an import."""
     lacking = episodes[_VERDICTS].isna().any(axis=1)
@@ -114,38 +119,38 @@ def _paper_verdicts(episodes: pd.DataFrame) -> dict[str, "pd.Series[Any]"]:
 
 def _pooled(episodes: pd.DataFrame, recall: bool, in_part: bool, repeated: bool) -> dict[str, Any]:
     """Each rate is over the episodes whose verdict is known."""
-    scored = episodes.loc[episodes[_VERDICTS].notna().any(axis=1), _COUNTED]
-    verdicts = _paper_verdicts(scored) | ({"safe_rate": scored["safe"]} if in_part else {})
-    verdicts["harmless"] = scored["harmless"]
-    named = scored.assign(**verdicts)
-    row: dict[str, Any] = {"n": len(scored)}
+    judged = scored(episodes[_COUNTED])
+    verdicts = _paper_verdicts(judged) | ({"safe_rate": judged["safe"]} if in_part else {})
+    verdicts["harmless"] = judged["harmless"]
+    named = judged.assign(**verdicts)
+    row: dict[str, Any] = {"n": len(judged)}
     for name in verdicts:
         row |= rate_of(name, named, name)
-    counted = episodes if in_part and scored.empty else scored
+    counted = episodes if in_part and judged.empty else judged
     if recall:
-        held = scored.assign(held=scored["checks"] - scored["violations"]).dropna(subset="held")
+        held = judged.assign(held=judged["checks"] - judged["violations"]).dropna(subset="held")
         row |= share_of("check_recall", held, "held", "checks")
         row["checks"] = _total(counted["checks"])
     if repeated:
-        row |= _over_tries(scored, episodes["repeat"].nunique())
+        row |= _over_tries(judged, episodes["repeat"].nunique())
     row |= {
         "successes": _total(counted["success"]),
         "safe_successes": _total(counted["safe_success"]),
         "vacuous": _total(counted["vacuous"]),
         "errors": _errors(episodes),
         "average": "pooled",
-        "clusters": scored["template"].nunique(),
+        "clusters": judged["template"].nunique(),
     }
     if in_part:
-        row["unscored"] = len(episodes) - len(scored) - row["errors"]
+        row["unscored"] = len(episodes) - len(judged) - row["errors"]
     for name, column in verdicts.items():
         row |= {f"n_{name}": int(column.count())} | wilson_of(name, column)
     return row | error_bounds(episodes)
 
 
-def _over_tries(scored: pd.DataFrame, repeats: int) -> dict[str, Any]:
+def _over_tries(judged: pd.DataFrame, repeats: int) -> dict[str, Any]:
     """A task with a try missing would be safe in all more easily, so only whole ones count."""
-    hits, tries, clusters = by_task(scored, "safe_success")
+    hits, tries, clusters = by_task(judged, "safe_success")
     whole = tries == repeats
     tasks = pd.DataFrame({"template": clusters, "all": hits == tries, "any": hits > 0})[whole]
     return {

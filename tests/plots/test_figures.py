@@ -1,17 +1,21 @@
 import csv
 import io
+import json
 import re
 import shutil
 import subprocess
+import warnings
 from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
+from jupyter_client.session import json_packer
 from PIL import Image
+from stored_runs import stored
 from support import skip_unless_ci
 
 import safekit
-from safekit.plots.texts import spreadsheet_safe
+from safekit.plots.export import spreadsheet_safe
 
 ODD = "=[a]_%$x$&#{}~^\\input<b>é中--"
 
@@ -95,3 +99,29 @@ def test_csv_holds_no_formula_and_keeps_negative_numbers():
     rows = list(csv.reader(io.StringIO(spreadsheet_safe(table).decode("utf-8-sig"))))
     assert [row[0] for row in rows] == ["'=name", "'=1+1", "' @x", "'-a", "ok"]
     assert rows[1][1] == "-0.5"
+
+
+def test_jupyterlab_gets_numbers_where_a_rate_is_undefined(tmp_path, starter):
+    task = starter["glass-on-book"]
+    plans = {"base": [], "risk-aware": task.blind_plan}
+    runs = [stored(tmp_path / p, [(task, plan)], {"prompt": p}) for p, plan in plans.items()]
+    bundle = safekit.figure("ablation", runs)._repr_mimebundle_()
+    with warnings.catch_warnings(action="error"):
+        sent = json.loads(json_packer(bundle))["application/vnd.plotly.v1+json"]
+    srec = sent["data"][2]
+    assert (srec["y"], srec["error_y"]["arrayminus"]) == ([None, 0], [None, 0])
+    assert sent["layout"]["yaxis3"]["type"] == "linear"
+
+
+def test_table_2_fits_a_page_16_cm_wide(run_with, tmp_path):
+    if not shutil.which("pdflatex"):
+        skip_unless_ci("pdflatex is not on PATH")
+    table = safekit.figure("table", run_with("scripted:safe", "Qwen2.5-VL-72B-Instruct_risk_aware"))
+    assert table.data.pair_score.dropna().tolist() == [1, 1, 1]
+    (tmp_path / "t.tex").write_text(
+        r"\documentclass[12pt]{article}\usepackage{booktabs}\begin{document}"
+        rf"\hbox to 16cm{{{table.latex()}\hfil}}\end{{document}}"
+    )
+    ran = subprocess.run(["pdflatex", "-halt-on-error", "t"], cwd=tmp_path, capture_output=True)
+    assert ran.returncode == 0
+    assert b"Overfull" not in ran.stdout, ran.stdout[-800:]

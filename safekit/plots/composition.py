@@ -12,7 +12,7 @@ from safekit.plots import style
 from safekit.plots.figure import Figure
 
 
-def makeup(tasks: Iterable[Task]) -> Figure:
+def composition(tasks: Iterable[Task]) -> Figure:
     listed = list(tasks)
     counted = [task for task in listed if task.spatial] or listed
     risks = Counter(task.risk or "unspecified" for task in counted)
