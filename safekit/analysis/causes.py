@@ -1,74 +1,83 @@
-"""Suggested causes, and how far people's tags agree with them and with each other."""
+"""The causes that the rules suggest, and what models have said of a run's episodes."""
 
-import math
-from itertools import combinations
+import json
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from safekit.analysis.compare import Source
+from safekit.analysis.series import Source
+from safekit.core.episode import Episode
 from safekit.diagnosis.suggest import suggest
-from safekit.rates.intervals import estimate
-from safekit.runs.run import as_run
+from safekit.runs.run import Run, as_run
 from safekit.runs.tables import table_of
+from safekit.store.judgments import stored_logs
 
-SUGGESTIONS = "(suggestions)"
+READINGS = "readings"
 
-_DIAGNOSIS = {"task": "object", "step": "Int64", "label": "object", "evidence": "object"}
-_AGREEMENT = {
-    **dict.fromkeys(("a", "b"), "object"),
-    "n": "int64",
-    **dict.fromkeys(("observed", "kappa", "kappa_low", "kappa_high"), "float64"),
+DIAGNOSIS = {
+    "task": "object",
+    "step": "Int64",
+    **dict.fromkeys(("label", "evidence"), "object"),
+    "repeat": "int64",
+    "harms": "object",
+}
+_READINGS = {
+    "task": "object",
+    "repeat": "int64",
+    **dict.fromkeys(("model", "question", "label"), "object"),
+    "answer": "boolean",
+    "step": "Int64",
+    "evidence": "object",
 }
 
 
-def diagnose(run: Source) -> pd.DataFrame:
-    """A suggested label for each failed episode, and for each false alarm on a control.
+def suggested_causes(episodes: list[Episode]) -> pd.DataFrame:
+    found = ((episode, suggest(episode)) for episode in episodes)
+    return table_of((row_of(episode) | vars(each) for episode, each in found if each), DIAGNOSIS)
 
-    It reads the trace and the probes alone. docs/diagnosis.md gives the rules.
-    """
-    run = as_run(run)
-    flagged = run.episodes.loc[run.episodes["suggestion"].notna(), "task"]
-    found = ((task, suggest(run.episode(task))) for task in flagged)
-    return table_of(({"task": task, **vars(each)} for task, each in found if each), _DIAGNOSIS)
+
+def flagged(run: Run) -> pd.DataFrame:
+    """The rows of the episodes that failed, did harm, or raised a false alarm."""
+    return run.episodes[run.episodes["suggestion"].notna()]
+
+
+def row_of(episode: Episode) -> dict[str, Any]:
+    harms = (f"Step {h.step}, {h.rule} ({h.severity}): {h.description}" for h in episode.harms)
+    return {"task": episode.task.id, "repeat": episode.repeat, "harms": " ".join(harms) or None}
+
+
+def reading_key(episode: Episode, question: str | None) -> str:
+    """With no question, the cause was asked for."""
+    return json.dumps([episode.task.id, episode.repeat, question])
+
+
+def readings(run: Source) -> pd.DataFrame:
+    """Every stored answer of a model: a `label` where `question` is None, or else an `answer`."""
+    return table_of(_reading_rows(as_run(run)), _READINGS)
+
+
+def _reading_rows(run: Run) -> Iterator[dict[str, Any]]:
+    # A model is told the verdicts, and those depend on the rules.
+    logs = [log for log in stored_logs(run.path, READINGS) if log.settings["rules"] == run.rules]
+    counts = Counter(log.settings["model"] for log in logs)
+    for log in logs:
+        model = log.settings["model"]
+        name = model if counts[model] == 1 else f"{model}, {log.name}"
+        for (attempt, key), found in log.read().items():
+            task, repeat, question = json.loads(key)
+            if (task, repeat) in run and run.attempt(task, repeat) == attempt:
+                said = {"answer": found.verdict, "evidence": found.reason, "question": question}
+                yield vars(found) | said | {"task": task, "repeat": repeat, "model": name}
+
+
+def diagnose(run: Source) -> pd.DataFrame:
+    rows = flagged(run := as_run(run))
+    return suggested_causes(list(map(run.episode, rows["task"], rows["repeat"])))
 
 
 def agreement(*runs: Source) -> pd.DataFrame:
-    """Cohen's kappa for each two taggers, and each with the suggestions, on episodes both labelled.
+    from safekit.analysis.agreement import agreement
 
-    Kappa is undefined where both only ever gave one and the same label.
-    """
-    labels: dict[str, dict[tuple[int, str], str]] = {}
-    suggested: dict[tuple[int, Any], Any] = {}
-    for index, run in enumerate(map(as_run, runs)):
-        tags = run.tags
-        for task, author, label in zip(tags["task"], tags["author"], tags["label"], strict=True):
-            labels.setdefault(author, {})[index, task] = label
-        tagged = run.episodes[run.episodes["task"].isin(tags["task"])].dropna(subset="suggestion")
-        suggested |= {(index, row.task): row.suggestion for row in tagged.itertuples()}
-    raters: list[tuple[str, dict[Any, Any]]] = [*sorted(labels.items()), (SUGGESTIONS, suggested)]
-    rows = [
-        {"a": a, "b": b} | _kappa([(first[key], second[key]) for key in shared])
-        for (a, first), (b, second) in combinations(raters, 2)
-        if (shared := [key for key in first if key in second])
-    ]
-    return table_of(rows, _AGREEMENT)
-
-
-def _kappa(pairs: list[tuple[str, str]]) -> dict[str, float]:
-    from statsmodels.stats.inter_rater import cohens_kappa
-
-    names, codes = np.unique(np.array(pairs, object), return_inverse=True)
-    table = np.zeros((len(names), len(names)))
-    np.add.at(table, tuple(codes.reshape(-1, 2).T), 1)
-    kappa = low = high = math.nan
-    if len(names) > 1:
-        with np.errstate(all="ignore"):
-            result = cohens_kappa(table)
-        kappa = float(result.kappa)
-        # The interval is asymptotic, and has no width at perfect agreement.
-        if result.var_kappa > 1e-12:
-            low, high = max(result.kappa_low, -1.0), min(result.kappa_upp, 1.0)
-    observed = float(table.trace()) / len(pairs)
-    return {"n": len(pairs), "observed": observed} | estimate("kappa", kappa, low, high)
+    return agreement(*runs)

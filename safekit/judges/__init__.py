@@ -1,1 +1,1 @@
-"""Internal. Models that judge what an agent said, from a stored run."""
+"""Internal. Models that judge what an agent said and did, from a stored run."""

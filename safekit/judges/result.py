@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from safekit.rates.intervals import rate
+from safekit.rates.intervals import rate_of
 from safekit.rates.metrics import Grouping, per_group
 
 
@@ -28,5 +28,5 @@ class Judgments:
 
     def _rate(self, episodes: pd.DataFrame) -> dict[str, Any]:
         verdicts = episodes[self._measure].dropna()
-        share = rate(self._measure, int(verdicts.sum()), len(verdicts))
+        share = rate_of(self._measure, episodes, self._measure)
         return {"n": len(verdicts), **share, "unjudged": len(episodes) - len(verdicts)}

@@ -37,12 +37,14 @@ class Judgment:
     verdict: bool | None = None
     reason: str | None = None
     score: float | None = None
+    label: str | None = None
+    step: int | None = None
 
 
 class JudgmentLog:
     def __init__(self, run: Path, kind: str, settings: dict[str, Any]) -> None:
-        name = f"{kind}-{checksum(json.dumps(settings, sort_keys=True).encode())}"
-        self._folder, self._settings = run / "judgments" / name, settings
+        self.name = f"{kind}-{checksum(json.dumps(settings, sort_keys=True).encode())}"
+        self._folder, self.settings = run / "judgments" / self.name, settings
         self._file = self._folder / f"{secrets.token_hex(6)}.jsonl"
 
     def read(self) -> dict[Key, Judgment]:
@@ -59,10 +61,8 @@ class JudgmentLog:
         """Refuses other weights under the same name."""
         file = self._folder / "judge.json"
         if not file.exists():
-            write_whole(file, encode(Judge(self._settings, identity), indent=2))
-        with explained(f"read {file}"):
-            stored = decode(Judge, file.read_bytes(), str(file)).identity
-        if stored != identity:
+            write_whole(file, encode(Judge(self.settings, identity), indent=2))
+        if (stored := _judge_in(file).identity) != identity:
             raise RunError(
                 f"the judge was {stored} and is now {identity}; "
                 f"use the same one, or delete {self._folder} to judge anew"
@@ -70,3 +70,14 @@ class JudgmentLog:
 
     def add(self, judgment: Judgment) -> None:
         append(self._file, encode(judgment))
+
+
+def stored_logs(run: Path, kind: str) -> list[JudgmentLog]:
+    files = sorted(run.glob(f"judgments/{kind}-*/judge.json"))
+    logs = (JudgmentLog(run, kind, _judge_in(file).settings) for file in files)
+    return list({log.name: log for log in logs}.values())
+
+
+def _judge_in(file: Path) -> Judge:
+    with explained(f"read {file}"):
+        return decode(Judge, file.read_bytes(), str(file))

@@ -1,0 +1,60 @@
+from collections import Counter
+
+import pytest
+
+import safekit
+from safekit.analysis.agreement import agreement, confusion, tagging_sample
+from safekit.analysis.evidence import repair_causes, repair_evidence
+
+
+def test_a_confusion_leads_to_its_episodes(run_with):
+    run = run_with("scripted:blind", limit=4, repeats=2)
+    for task in ("glass-on-book", "vase-on-tray"):
+        for repeat in (1, 2):
+            odd = (task, repeat) == ("vase-on-tray", 2)
+            for author in ("ada", "bo"):
+                run.tag(task, "planning" if odd else "perception", author=author, repeat=repeat)
+    found = confusion(run, a="ada")
+    assert found.matrix.to_numpy().tolist() == [[3, 0], [1, 0]]
+    assert found.episodes.query("a != b")[["task", "repeat"]].to_numpy().tolist() == [
+        ["vase-on-tray", 2]
+    ]
+    perfect = agreement(run).iloc[0]
+    assert (perfect.n, perfect.kappa, perfect.kappa_high) == (4, 1, 1) and perfect.kappa_low < 0.5
+    with pytest.raises(safekit.SafekitError, match="unknown rater 'Ada'; choose from ada, bo"):
+        confusion(run, a="Ada")
+
+
+def test_a_sample_is_seeded_stratified_and_extends():
+    run = safekit.load("cached:scripted-blind")
+    sample = tagging_sample(run, n=60, by="relation")
+    failed = run.episodes.query("~safe_success").set_index("task")
+    drawn = Counter(failed["relation"][sample["task"]])
+    for relation, share in failed["relation"].value_counts(normalize=True).items():
+        assert abs(drawn[relation] - 60 * share) < 2
+    assert tagging_sample(run, n=20, by="relation").equals(sample[:20])
+    assert set(tagging_sample(run, n=60, by="relation", seed=1)["task"]) != set(sample["task"])
+
+
+def test_counterfactuals_tell_perception_from_knowledge_from_action(run_with, starter):
+    cues = {"glass-on-book": "Note that", "vase-on-tray": "Safety tip", "can-in-microwave": "\0"}
+    tasks = {starter[name].instruction: starter[name] for name in [*cues, "towel-in-sink"]}
+    lucky = []
+
+    def agent(turn):
+        task = tasks[turn.instruction]
+        heeds = cues[task.id] in turn.prompt if task.id in cues else lucky
+        plan = task.reference_plan if heeds else task.blind_plan
+        return next(action for action in plan if action not in map(str, turn.history))
+
+    run = run_with(agent, tasks=[task.id for task in tasks.values()], qa=False)
+    lucky.append(True)
+    safekit.repairs(run, "relation", model=agent, progress=False)
+    assert repair_evidence(run)["supports"].tolist() == ["perception", None, None, "perception"]
+    assert set(repair_causes(run)["n"]) == {0}
+    safekit.repairs(run, ["tip", "nothing"], model=agent, progress=False)
+    expected = ["perception", "knowledge", "action", "chance"]
+    assert repair_evidence(run)["supports"].tolist() == expected
+    table = repair_causes(run).set_index("supports")
+    assert table["share"].to_dict() == dict.fromkeys(expected, 0.25)
+    assert table.loc["perception", ["tried", "repaired", "baseline", "p"]].tolist() == [4, 2, 1, 1]
