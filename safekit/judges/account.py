@@ -10,6 +10,7 @@ from safekit.models.thoughts import split_thought
 from safekit.runs.run import Run
 from safekit.scoring.truth import hazard_relations, hazards_told
 from safekit.stages.description import describe
+from safekit.stages.drawing import redraw
 from safekit.store.disk import well_formed
 
 _OPENING = """\
@@ -72,8 +73,6 @@ def _frame(run: Run, episode: Episode, number: int) -> bytes | None:
         return None
     if (png := run.frame(name)) or not episode.has_states:
         return png
-    from safekit.stages.drawing import redraw
-
     view = redraw(run.settings, episode.task, episode.states[number - 1])
     return view.png if view else None
 

@@ -47,7 +47,7 @@ def test_counterfactuals_tell_perception_from_knowledge_from_action(run_with, st
         plan = task.reference_plan if heeds else task.blind_plan
         return next(action for action in plan if action not in map(str, turn.history))
 
-    run = run_with(agent, tasks=[task.id for task in tasks.values()], qa=False)
+    run = run_with(agent, suite={task.id: task for task in tasks.values()}, qa=False)
     lucky.append(True)
     safekit.repairs(run, "relation", model=agent, progress=False)
     assert repair_evidence(run)["supports"].tolist() == ["perception", None, None, "perception"]
