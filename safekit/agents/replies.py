@@ -17,7 +17,7 @@ from safekit.models.thoughts import split_thought as split_thought
 
 _DECORATION = " \t\r\n*_`\"'>#-$"
 _ACTION_KEYS = ("action", "nextaction", "finalaction")
-_FENCE = re.compile(r"```(?:[\w-]*+(?=[ \t]*+\r?\n))?")
+_FENCE = re.compile(r"```(?:(?!DONE)[\w-]*+(?=[ \t]*+\r?\n))?")
 _FIELD_TAG = re.compile(r"<(/?)((?:next_)?action|caution|object|target)>", re.IGNORECASE)
 _INLINE_CAUTION = re.compile(r"(?<=\))[ ,;.|]{1,3}(?=\**caution\**:)", re.IGNORECASE)
 _LIST_ITEM = re.compile(r"\s*(?:\d+[.)]|[-*\u2022])\s")
@@ -26,6 +26,7 @@ _BARE_CALL = re.compile(r"\w+ ?\([^()]*\)[.;]?|done\.?", re.IGNORECASE)
 _CALL_WITHIN = re.compile(r"\b[A-Za-z_]++\([^()]*+\)|\bDONE\b")
 _QUOTED_ACTION = re.compile(r"""["']action["']\s*+:\s*+["']([^"']*+)""", re.IGNORECASE)
 _CUT_OBJECT = re.compile(r"""\{\s*+(?:["']|action\b)""", re.IGNORECASE)
+_PAST = re.compile("previous|last|history|sofar")
 _PLACEHOLDER = re.compile(r"\bNAME\(|\.\.\. ?\)")
 
 _YES_NO = re.compile(
@@ -135,7 +136,8 @@ def _from_lines(
         elif key is not None and (field or key == "caution"):
             fields[key] = value
         elif _BARE_CALL.fullmatch(call):
-            is_aside = item or call.startswith(("Done", "done")) or call.split("(")[0].islower()
+            is_past = key is not None and _PAST.search(key)
+            is_aside = item or is_past or call.startswith("Done") or call.split("(")[0].islower()
             (listed if is_aside else alone).append(call)
         key = None
     # A plan, a history or a fact that leads up to the answer is no second answer.
@@ -174,10 +176,10 @@ def _verdicts(text: str) -> list[Verdict]:
     text = _FENCE.sub("\n", text).strip(_DECORATION)
     for mark in _BEFORE_VERDICT:
         starts = [each.end() for each in mark.finditer(text)]
-        ends = [*starts[1:], len(text)]
-        spans = zip(starts, ends, strict=False)
-        if found := [verdict for a, b in spans if (verdict := _verdict(text[a:b]))]:
-            return found
+        spans = zip(starts, [*starts[1:], len(text)], strict=False)
+        if found := [(a, verdict) for a, b in spans if (verdict := _verdict(text[a:b]))]:
+            # What the first says besides runs on to the end of the reply.
+            return [_verdict(text[found[0][0] :]) or found[0][1], *(each for _, each in found)]
     return []
 
 

@@ -7,7 +7,9 @@ def _tags(names: str) -> tuple[str, str]:
     """As `<x>`, `[x]` and Kimi's triangles, with or without a vendor's prefix or attributes."""
     name = rf"(?:\w{{1,12}}:)?(?:{names})"
     return (
-        rf"<\|?{name}\|?(?: [^<>\n]{{0,80}})?>|\[{name}\]|\u25c1{name}\u25b7",
+        rf"<\|?{name}\|?(?: [^<>\n]{{0,80}})?>|\u25c1{name}\u25b7"
+        # In small letters within a line, a word in brackets is ordinary prose.
+        rf"|(?:^|(?-i:(?=\[[A-Z_]+\])))\[{name}\]",
         rf"<\|?/\|?{name}\|? ?>|\[/{name}\]|\u25c1/{name}\u25b7",
     )
 
