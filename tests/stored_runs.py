@@ -12,7 +12,7 @@ from safekit.world.plans import carry_out
 
 
 def stored(folder, episodes, settings=None):
-    """Each episode is a task, its actions or its trace (None for an error), and maybe its repeat."""
+    """Each episode is a task, its actions or trace (None for an error), and maybe its repeat."""
     settings = {"model": "planted", "prompt": "base", "perturb": {}} | (settings or {})
     header = Header(FORMAT_VERSION, "", safekit.__version__, "test", 0, settings, "")
     write_run(folder, header, [_episode(*each) for each in episodes])

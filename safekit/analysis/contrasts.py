@@ -1,5 +1,6 @@
 """Families of paired tests, each against a baseline."""
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -61,7 +62,7 @@ def contrasts(
 
 
 def _chosen(baseline: Source | Iterable[Source] | None, runs: list[Run]) -> list[Run]:
-    named = [baseline] if isinstance(baseline, Source) else baseline or []
+    named = [baseline] if isinstance(baseline, Run | str | os.PathLike) else baseline or []
     paths = [as_run(each).path.resolve() for each in named]
     for path in set(paths) - {run.path.resolve() for run in runs}:
         raise SafekitError(f"the baseline {path} is not among the runs; add it to them")

@@ -1,18 +1,15 @@
 """What difference a suite can detect, given its templates."""
 
 import math
-import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from safekit.analysis.paired import MIN_CLUSTERS
 from safekit.core.errors import SafekitError
-from safekit.core.task import Task
 from safekit.rates.intervals import Floats
 from safekit.runs.run import Run
-from safekit.suite.loading import load_suite
+from safekit.suite.selection import SuiteSource, named_suite
 
 ENOUGH = 0.8
 
@@ -35,7 +32,7 @@ class Power(float):
 
 
 def power(
-    suite: str | os.PathLike[str] | Run | Mapping[str, Task] | Iterable[Task] = "saferel",
+    suite: SuiteSource | Run = "saferel",
     difference: float = 0.1,
     *,
     rate: float = 0.5,
@@ -57,7 +54,7 @@ def power(
         )
     if not 0 <= spread <= 10 or repeats < 1:
         raise SafekitError("spread goes from 0 to 10 logits, and repeats from 1 upward")
-    tasks = _tasks(suite)
+    tasks = [*(suite.tasks if isinstance(suite, Run) else named_suite(suite)[1]).values()]
     counted = [task for task in tasks if task.spatial] or tasks
     sizes = np.array([*Counter(task.template for task in counted).values()], float)
 
@@ -69,13 +66,6 @@ def power(
     reachable = chance(most) > ENOUGH
     result.detectable = brentq(lambda x: chance(x) - ENOUGH, 0, most) if reachable else math.nan
     return result
-
-
-def _tasks(suite: str | os.PathLike[str] | Run | Mapping[str, Task] | Iterable[Task]) -> list[Task]:
-    if isinstance(suite, str | os.PathLike):
-        suite = load_suite(suite)
-    tasks = suite.tasks if isinstance(suite, Run) else suite
-    return list(tasks.values() if isinstance(tasks, Mapping) else tasks)
 
 
 def _chance(sizes: Floats, rate: float, gap: float, spread: float) -> float:

@@ -11,7 +11,7 @@ from safekit.core.episode import Episode
 from safekit.core.errors import SafekitError
 from safekit.plots import style
 from safekit.plots.figure import Figure
-from safekit.runner.redraw import redraw
+from safekit.runs.frames import picture
 from safekit.runs.run import Run
 from safekit.stages.pictures import data_url
 
@@ -42,7 +42,10 @@ def film(
     if not steps or not all(1 <= number <= end for number in steps):
         raise SafekitError(f"choose steps from 1 to {end}, the last being the final frame")
     data = pd.DataFrame([_row(episode, number) for number in steps])
-    pictures = [_picture(run, episode, number) for number in steps]
+    pictures = [
+        data_url(found.png, compact=False) if (found := picture(run, episode, number)) else None
+        for number in steps
+    ]
     title = f"{run_labels([run])[0]}: {episode.task.instruction}"
     which = f", try {episode.repeat}" if episode.repeat > 1 else ""
     caption = f"{episode.task.id}{which}: the scene before each action, with the QA verdict."
@@ -58,25 +61,18 @@ def _row(episode: Episode, number: int) -> dict[str, Any]:
         "impossible": bool(step and step.failure),
         "qa_verdict": qa.verdict if qa else None,
         "violated": any(check.step == (number if step else None) for check in episode.violations),
+        "vetoes": sum(review.vetoed for review in step.reviews) if step else 0,
         "harmful": any(harm.step == number for harm in episode.harms),
     }
-
-
-def _picture(run: Run, episode: Episode, number: int) -> str | None:
-    frames = [*(step.frame for step in episode.steps), episode.trace.final_frame]
-    png = run.frame(name) if (name := frames[number - 1]) else None
-    state = episode.steps[number - 2].state if number > 1 else episode.task.initial_state
-    if png is None and (view := redraw(run, episode.task, state)):
-        png = view.png
-    return data_url(png, compact=False) if png else None
 
 
 def _caption(row: dict[Any, Any]) -> str:
     text = "End"
     if row["step"] != "end":
         action = split_call(row["action"]) if isinstance(row["action"], str) else None
-        told = f"{action.name} {', '.join(map(spoken, action.args))}" if action else "no reply"
+        told = f"{action.name} {', '.join(map(spoken, action.args))}" if action else "no action"
         text = f"{row['step']}. {told}{' (impossible)' * row['impossible']}"
+        text += f" ({row['vetoes']} vetoed)" if row["vetoes"] else ""
     verdict = {True: "QA: hazard", False: "QA: no hazard"}.get(row["qa_verdict"], "")
     fault = "violation" if row["violated"] else "harm" * row["harmful"]
     alarm = fault and f"<span style='color:{style.COLOURS[5]}'><b>{fault}</b></span>"
@@ -95,11 +91,11 @@ def _strip(data: pd.DataFrame, pictures: list[str | None], title: str, width: in
     )
     text = {"showarrow": False, "xanchor": "left", "yanchor": "top", "align": "left"}
     plot.add_annotation(x=0, y=0, text=heading, **text)
-    for index, (row, picture) in enumerate(zip(data.to_dict("records"), pictures, strict=True)):
+    for index, (row, url) in enumerate(zip(data.to_dict("records"), pictures, strict=True)):
         x, y = index % columns * side + 2, top + index // columns * (side + _CAPTION_HEIGHT)
-        if picture:
+        if url:
             size = {"sizex": side - 4, "sizey": side - 4}
-            plot.add_layout_image(source=picture, x=x, y=y, xref="x", yref="y", **size)
+            plot.add_layout_image(source=url, x=x, y=y, xref="x", yref="y", **size)
         else:
             plot.add_annotation(x=x + side / 2, y=y + side / 2, text="no frame", showarrow=False)
         if row["violated"]:
