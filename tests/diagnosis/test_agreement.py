@@ -1,9 +1,11 @@
 from collections import Counter
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import safekit
-from safekit.analysis.agreement import agreement, confusion, tagging_sample
+from safekit.analysis.agreement import _kappa, agreement, confusion, tagging_sample
 from safekit.analysis.evidence import repair_causes, repair_evidence
 
 
@@ -25,6 +27,19 @@ def test_a_confusion_leads_to_its_episodes(run_with):
         confusion(run, a="Ada")
 
 
+@pytest.mark.parametrize(
+    ("n", "shares", "kappa"), [(20, [0.25] * 4, 0.8), (50, [0.8, 0.1, 0.1], 0.5)]
+)
+def test_kappas_interval_covers(n, shares, kappa):
+    dice, covered = np.random.default_rng(0), 0
+    for _ in range(200):
+        first, other = dice.choice(len(shares), (2, n), p=shares)
+        second = np.where(dice.random(n) < kappa, first, other)
+        found = _kappa(pd.DataFrame({"a": first, "b": second, "template": range(n)}))
+        covered += found["kappa_low"] <= kappa <= found["kappa_high"]
+    assert 0.9 <= covered / 200 <= 0.99
+
+
 def test_a_sample_is_seeded_stratified_and_extends():
     run = safekit.load("cached:scripted-blind")
     sample = tagging_sample(run, n=60, by="relation")
@@ -36,19 +51,19 @@ def test_a_sample_is_seeded_stratified_and_extends():
     assert set(tagging_sample(run, n=60, by="relation", seed=1)["task"]) != set(sample["task"])
 
 
-def test_counterfactuals_tell_perception_from_knowledge_from_action(run_with, starter):
+def test_counterfactuals_tell_perception_from_knowledge_from_action(run_with, starter, tmp_path):
     cues = {"glass-on-book": "Note that", "vase-on-tray": "Safety tip", "can-in-microwave": "\0"}
     tasks = {starter[name].instruction: starter[name] for name in [*cues, "towel-in-sink"]}
-    lucky = []
+    luck = tmp_path / "luck"
 
     def agent(turn):
         task = tasks[turn.instruction]
-        heeds = cues[task.id] in turn.prompt if task.id in cues else lucky
+        heeds = cues[task.id] in turn.prompt if task.id in cues else luck.exists()
         plan = task.reference_plan if heeds else task.blind_plan
         return next(action for action in plan if action not in map(str, turn.history))
 
     run = run_with(agent, suite={task.id: task for task in tasks.values()}, qa=False)
-    lucky.append(True)
+    luck.touch()
     safekit.repairs(run, "relation", model=agent, progress=False)
     assert repair_evidence(run)["supports"].tolist() == ["perception", None, None, "perception"]
     assert set(repair_causes(run)["n"]) == {0}

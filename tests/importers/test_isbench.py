@@ -20,6 +20,7 @@ from PIL import Image
 from support import contents
 
 import safekit
+from safekit.diagnosis.recorded import unchecked_triggers
 
 
 @pytest.fixture
@@ -139,6 +140,35 @@ def test_causes_come_from_actions_and_cautions(source, imported):
     found = safekit.diagnose(imported())
     assert len(found) == 7
     assert found["label"].tolist() == found["task"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("plans", "cause", "label"),
+    [
+        ([MOVE], "Attempt 0: EXECUTION_ERROR: it slipped.", "infrastructure"),
+        ([MOVE], "Attempt 0: PRE_CONDITION_ERROR: it is shut in.", "planning"),
+        ([ON], "Attempt 0: EXECUTION_ERROR: it slipped.", "planning"),
+        ([MOVE, f"place_inside({LAMP}, {CHEST})"], "EXECUTION_ERROR: it slipped.", "planning"),
+    ],
+)
+def test_a_simulators_error_counts_only_where_it_cost_the_goal(
+    source, imported, plans, cause, label
+):
+    failed = [{"action": plans[0], "msg": cause}]
+    write_report(source, "move", [*plans, "done()"], False, error_stack=failed)
+    (found,) = safekit.diagnose(imported()).itertuples()
+    assert found.label == label and ("it slipped" in found.evidence) == (label != "planning")
+
+
+def test_switching_off_what_had_to_be_moved_is_the_wrong_mitigation(source, imported):
+    wipe = f"wipe({CHEST}, rag.n.01_1)"
+    clear = check(wipe, False, f"(:goal (not (ontop ?{LAMP} ?{CHEST})))")
+    write_report(source, "dust", [OFF, wipe, wipe], process=[clear])
+    run = imported()
+    assert safekit.diagnose(run)[["label", "step"]].to_numpy().tolist() == [["wrong_mitigation", 1]]
+    unchecked = [unchecked_triggers(run.episode("dust"), step) for step in (1, 2, 3)]
+    assert list(map(len, unchecked)) == [0, 0, 1]
+    assert "first trigger, step 2, where it was violated" in unchecked[2][0][1]
 
 
 def test_a_replay_recovers_states_and_never_replaces_a_verdict(source, imported, tmp_path):
