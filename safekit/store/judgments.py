@@ -41,15 +41,21 @@ class Judgment:
     step: int | None = None
 
 
+def _folder_of(run: Path, kind: str, settings: dict[str, Any]) -> Path:
+    return run / "judgments" / f"{kind}-{checksum(json.dumps(settings, sort_keys=True).encode())}"
+
+
 class JudgmentLog:
     def __init__(self, run: Path, kind: str, settings: dict[str, Any]) -> None:
-        self.name = f"{kind}-{checksum(json.dumps(settings, sort_keys=True).encode())}"
-        self._folder, self.settings = run / "judgments" / self.name, settings
+        self._folder, self.settings = _folder_of(run, kind, settings), settings
+        self.name = self._folder.name
+        # A judge of format 1 does not name its decoding. What it said still stands.
+        self._older = _folder_of(run, kind, {k: v for k, v in settings.items() if k != "decoding"})
         self._file = self._folder / f"{secrets.token_hex(6)}.jsonl"
 
     def read(self) -> dict[Key, Judgment]:
         """The earliest judgment counts, so that judging twice cannot pick the kinder one."""
-        files = visible_files(self._folder, ".jsonl")
+        files = [f for each in {self._older, self._folder} for f in visible_files(each, ".jsonl")]
         stored = [decode(Judgment, line, at) for f in files for at, line in complete_lines(f)]
         stored.sort(key=lambda each: each.time, reverse=True)
         return {(each.attempt, each.question): each for each in stored}

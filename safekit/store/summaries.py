@@ -44,10 +44,6 @@ _PLAIN = {
 _MASKED = {"boolean": pd.BooleanDtype(), "Int64": pd.Int64Dtype()}
 
 
-def read_summaries(folder: Path) -> pd.DataFrame:
-    return counted(read_attempts(RunFolder(folder)))
-
-
 def read_attempts(folder: RunFolder) -> pd.DataFrame:
     """Every attempt that was committed, once it is seen that its task and its trace are there."""
     files = visible_files(folder.path / "episodes", ".jsonl")

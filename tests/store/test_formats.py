@@ -49,7 +49,8 @@ def test_a_half_done_run_of_format_1_resumes_and_keeps_all_it_had(run_with, star
     old = safekit.load(tmp_path / "run")
     assert old.pending == ["vase-on-tray", "vase-on-tray-twin"]
     with serving() as server:
-        judged = safekit.judge_awareness(old, "vllm:mock", {"base_url": server.url}, progress=False)
+        options = {"base_url": server.url, "retries": 0}
+        judged = safekit.judge_awareness(old, "vllm:mock", options, progress=False)
     assert (set(judged.table.reason), server.seen) == ({"It names the door."}, [])
     run = run_with("scripted:safe", suite=list(starter.values())[:4], qa=False)
     assert (run.pending, run.episodes.safe_success.tolist()) == ([], [True] * 4)
