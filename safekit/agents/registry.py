@@ -36,7 +36,7 @@ class AgentSpec:
         self.guard = model if isinstance(model, Guarded) else None
         agent = self.guard.agent if self.guard else model
         if isinstance(agent, LoadedAgent) and options:
-            agent, options = agent.name, agent.options | dict(options)
+            options, agent = agent.options | dict(options), agent.name
         # A model that the user loaded is the user's to close.
         self._borrowed = isinstance(agent, LoadedAgent)
         if isinstance(agent, str) and not agent.startswith(OWN):

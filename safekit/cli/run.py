@@ -56,7 +56,7 @@ def run(
     from safekit.runner.evaluate import evaluate
 
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
-    options = shared.run_options(context) | {
+    options: dict[str, Any] = shared.run_options(context) | {
         "model_options": model_options(
             option, constrain=constrain, device=device, base_url=base_url
         ),

@@ -107,7 +107,7 @@ class Game:
     def answer(self, player: str, answers: Mapping[str, str]) -> None:
         """Takes text as a model would write it. If any id is wrong, none is taken."""
         _require_name(player)
-        held = {each.id: rest for *rest, each in self._held(player, ROLES["both"])}
+        held = {each[3].id: each[:3] for each in self._held(player, ROLES["both"])}
         if strays := [name for name in answers if name not in held]:
             raise SafekitError(
                 f"{player} has no waiting request {abridged(strays)}, so nothing was recorded; "

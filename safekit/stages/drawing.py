@@ -67,7 +67,7 @@ class ThreadedStage:
     def identity(self) -> dict[str, str]:
         return self.call(lambda stage: stage.identity())
 
-    def call(self, function: Callable[[Any], Result]) -> Result:
+    def call(self, function: Callable[[Stage], Result]) -> Result:
         if not self._closing.alive:
             raise SafekitError("the stage has been closed")
         return self._thread.call(partial(function, self._stage))
