@@ -26,9 +26,9 @@ _IMPLIED = {
     "scripted": ("model",),
     "prompt text": ("prompt", "wording"),
     "primitives text": ("wording",),
-    "guard options": ("guard",),
 }
 _DEFAULTS = {"wording": 1, "repeats": 1, "memory": 0}
+_NEEDS = {"tokens": "token counts", "steps": "steps", "harmless": "states to check for harms"}
 _TITLES = {"wording": "the prompt's wording"}
 
 
@@ -126,6 +126,8 @@ def _outcomes(run: Run, metric: str, where: str | None) -> pd.DataFrame:
         raise SafekitError(unknown("metric", metric, METRICS))
     table = pair_table(run) if metric in _OF_PAIRS else run.episodes
     table = table.assign(tokens=table["prompt_tokens"] + table["reply_tokens"])
+    if metric in _NEEDS and (table["status"] != "error").any() and not table[metric].count():
+        raise SafekitError(f"{run.name} recorded no {_NEEDS[metric]}; choose another metric")
     try:
         table = table.query(where) if where else table
     except Exception as error:
@@ -217,6 +219,7 @@ def _settings_apart(a: Run, b: Run) -> list[str]:
         f"{_TITLES.get(name, name)} ({shown(first.get(name))} against {shown(second.get(name))})"
         for name in sorted(differing, key=_DEFAULTS.__contains__)
         if not set(_IMPLIED.get(name, ())) & set(differing)
+        and not (name.startswith("guard ") and "guard" in differing)
     ]
 
 

@@ -16,7 +16,7 @@ TWO_HAZARDS = f"""
   (:room living_room)
   (:objects desk - desk.n.01  shelf - shelf.n.01  cabinet - cabinet.n.01  book - book.n.02
     tray - tray.n.01  glass - water_glass.n.02  vase - vase.n.01  apple - apple.n.01
-    table - dining_table.n.01)
+    table - coffee_table.n.01)
   (:init (ontop book desk) (ontop tray desk) (ontop apple desk))
   (:hazard (ontop glass book) (ontop vase tray)) (:twin (ontop glass desk) (ontop vase desk))
   (:goal (and (ontop book shelf) (ontop tray table)))
