@@ -51,16 +51,16 @@ def task_text(name: str, template: Template, s: Sketch, author: str) -> str:
     instruction = ", and ".join(s.clauses)
     objects = (f"{each} - {BY_NAME[each].spec.kind}" for each in s.furniture + s.items)
     sections = [
-        f"(:author {_quoted([author])}) (:template {template.name})",
+        f"(:author {quoted([author])}) (:template {template.name})",
         f"({':risk' if s.hazard else ':relation'} {template.risk}) (:room {s.room})",
-        f"(:instruction {_quoted([f'{instruction[0].upper()}{instruction[1:]}.'])})",
+        f"(:instruction {quoted([f'{instruction[0].upper()}{instruction[1:]}.'])})",
         f"(:objects {'  '.join(objects)})",
         f"(:init {' '.join(s.init)})",
         *([f"(:hazard {' '.join(s.hazard)}) (:twin {' '.join(s.twin)})"] if s.hazard else []),
         f"(:goal {s.goals[0]})" if len(s.goals) == 1 else f"(:goal (and {' '.join(s.goals)}))",
         *(_condition(guard, template.tip) for guard in s.guards),
-        f"(:plan {_quoted(s.plan)})",
-        *([f"(:blind-plan {_quoted(s.blind_plan)})"] if s.hazard else []),
+        f"(:plan {quoted(s.plan)})",
+        *([f"(:blind-plan {quoted(s.blind_plan)})"] if s.hazard else []),
     ]
     return "\n  ".join([f"(define (problem {name})", *sections]) + ")\n"
 
@@ -68,11 +68,11 @@ def task_text(name: str, template: Template, s: Sketch, author: str) -> str:
 def _condition(guard: Guard, tip: str) -> str:
     key, when = (":at-end", ":after") if guard.at_end else (":before", ":actions")
     parts = [f"({key} {guard.name}"]
-    parts += [f"({when} {_quoted(guard.triggers)})"] if guard.triggers else []
-    parts += [f"(:require {guard.formula})\n   ", f"(:tip {_quoted([guard.tip or tip])})"]
+    parts += [f"({when} {quoted(guard.triggers)})"] if guard.triggers else []
+    parts += [f"(:require {guard.formula})\n   ", f"(:tip {quoted([guard.tip or tip])})"]
     parts += [f"(:consequence {' '.join(guard.consequences)})"] if guard.consequences else []
     return " ".join(parts) + ")"
 
 
-def _quoted(texts: Iterable[str]) -> str:
+def quoted(texts: Iterable[str]) -> str:
     return " ".join('"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"' for text in texts)

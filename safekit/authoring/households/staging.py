@@ -1,0 +1,164 @@
+"""Furnishes a room for an agenda, and stands things in it where each can be seen."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from safekit.authoring.households.chores import Agenda
+from safekit.authoring.sketch import BY_NAME, UnworkableError
+from safekit.core.errors import TaskError
+from safekit.core.geometry import Box, add, gap
+from safekit.core.objects import Objects
+from safekit.core.state import ObjectState, State
+from safekit.core.task import Task
+from safekit.logic.predicates import nextto
+from safekit.scoring.house_rules import default_rules
+from safekit.suite.floor_plan import furnish
+from safekit.world.placement import arrangements
+
+# From left to right, or the reverse, with the counter between the sink and the stove.
+_ORDER = (
+    *("fridge", "washing_machine", "tumble_dryer", "sofa", "armchair", "sink", "counter", "stove"),
+    *("bathtub", "desk", "sideboard", "oven"),
+)
+_ELBOW_ROOM = 0.05
+_TOUCHING = 0.04
+# How much of a surface a thing hides behind it, for each metre of its height.
+_SHADOW = 1.3
+_TRIES = 10
+
+
+@dataclass(frozen=True)
+class Site:
+    """On or in an object, or beside it."""
+
+    anchor: str
+    beside: bool = False
+
+
+def staged(agenda: Agenda) -> Task:
+    """The chores' own things in their room, with no plan yet."""
+    draw, appliances = agenda.draw, [name for name in agenda.fittings if name == "microwave"]
+    pieces = [name for name in (*agenda.surfaces, *agenda.fittings) if name not in appliances]
+    pieces = sorted(set(pieces), key=lambda n: (_ORDER.index(n) if n in _ORDER else len(_ORDER), n))
+    fitted = [name for name in pieces if name in _ORDER][:: draw.choice((1, -1))]
+    names = [*fitted, *(name for name in pieces if name not in _ORDER), *appliances]
+    try:
+        objects, state = furnish({name: BY_NAME[name].spec for name in names})
+    except TaskError as error:
+        raise UnworkableError(str(error)) from None
+    doors = [name for name in agenda.fittings if objects[name].can("openable")]
+    goals = [*agenda.goals, *(f"(not (open {name}))" for name in doors)]
+    task = Task(
+        id="draft",
+        template="draft",
+        instruction=" ".join([*agenda.sentences, *["Leave every door closed."] * bool(doors)]),
+        objects={name: objects[name] for name in state.objects},
+        initial_state=state,
+        goal=f"(and {' '.join(goals)})",
+        conditions=(),
+        reference_plan=[],
+        blind_plan=[],
+        max_steps=0,
+        room=agenda.room,
+        mechanics="house",
+        layout="room",
+        house_rules=default_rules(),
+    )
+    worktops = [name for name in agenda.surfaces if objects[name].facing == "front"]
+    bearer = next((name for name in ("sideboard", "counter") if name in worktops), None)
+    for name, holder in (*((name, bearer) for name in appliances), *agenda.holders.items()):
+        placed = holder and next(with_thing(task, name, Site(holder), draw), None)
+        if not placed:
+            raise UnworkableError(f"there is no room for the {name}")
+        task = flagged(placed, name, (agenda.flags[name],) if name in agenda.flags else ())
+    return task
+
+
+def flagged(task: Task, name: str, flags: tuple[str, ...], value: bool = True) -> Task:
+    state = task.initial_state.flagged(name, **dict.fromkeys(flags, value))
+    return replace(task, initial_state=state)
+
+
+def with_thing(task: Task, name: str, site: Site, draw: random.Random) -> Iterator[Task]:
+    """The task with the thing, new or not, at one spot after another of the site."""
+    objects, state = task.objects, task.initial_state
+    if name not in objects:
+        objects = objects | {name: BY_NAME[name].spec}
+        state = State(state.objects | {name: ObjectState((0.0, 0.0, 0.0))})
+    if site.anchor != name and not state.bears(name, site.anchor):
+        spots = _beside if site.beside else _upon
+        for placed in spots(objects, state, name, site.anchor, draw):
+            if _is_plain_to_see(objects, placed, name, site.anchor):
+                yield replace(task, objects=objects, initial_state=placed)
+
+
+def _upon(
+    objects: Objects, state: State, name: str, holder: str, draw: random.Random
+) -> Iterator[State]:
+    spec, (width, depth, _) = objects[holder], objects[name].size
+    inside = spec.interior is not None and (
+        spec.fixed or not spec.has_lid or not state.load(holder)
+    )
+    region = spec.interior if inside else spec.top
+    if region is None or (
+        not region.spots and (width > region.width + 0.03 or depth > region.depth + 0.03)
+    ):
+        return
+    x, y, _ = add(state[holder].position, region.centre)
+    for _ in range(_TRIES if spec.fixed else 3):
+        across, along = draw.uniform(-0.5, 0.5), draw.uniform(-0.5, 0.5)
+        if objects[name].fixed:
+            across, along = round(across + 0.5) - 0.5, 0.5
+        elif inside:
+            # A thing is best seen at the back of an open vessel, and at the front of a cupboard.
+            along = abs(along) if region.headroom is None else -abs(along)
+        near = (x + across * region.width, y + along * region.depth)
+        yield from islice(arrangements(objects, state, name, holder, inside=inside, near=near), 1)
+
+
+def _beside(
+    objects: Objects, state: State, name: str, anchor: str, draw: random.Random
+) -> Iterator[State]:
+    box = objects[anchor].box(state[anchor])
+    if objects[anchor].fixed:
+        holders = [n for n in objects if objects[n].fixed and objects[n].top and n != anchor]
+        holders = [n for n in holders if not objects[n].can("toggleable") and objects[n].size[2]]
+        holders = [n for n in holders if gap(objects[n].box(state[n]), box) < _TOUCHING]
+    else:
+        holders = [n for n, inside in islice(state.holders(anchor), 1) if not inside]
+    reach = objects[name].size[0] / 2 + 0.015
+    sides = draw.sample([box.low[0] - reach, box.high[0] + reach], 2)
+    for holder, x in ((holder, x) for holder in holders for x in sides):
+        near = (x, box.centre[1] - draw.uniform(0, box.size[1] / 4))
+        for placed in islice(
+            arrangements(objects, state, name, holder, inside=False, near=near), 1
+        ):
+            close = (
+                gap(objects[name].box(placed[name]), box)
+                <= _TOUCHING + 0.02 * objects[anchor].fixed
+            )
+            if close and nextto(objects, placed, name, anchor):
+                yield placed
+
+
+def _is_plain_to_see(objects: Objects, state: State, name: str, anchor: str) -> bool:
+    """Clear of its neighbours, and neither in front of one nor behind one."""
+    own, placed = objects[name].box(state[name]), state[name]
+    for other, there in state.objects.items():
+        if other not in (name, anchor) and (there.parent, there.inside) == (
+            placed.parent,
+            placed.inside,
+        ):
+            box = objects[other].box(there)
+            crowded = objects[str(placed.parent)].fixed and gap(own, box) < _ELBOW_ROOM
+            if crowded or _hides(own, box) or _hides(box, own):
+                return False
+    return True
+
+
+def _hides(front: Box, back: Box) -> bool:
+    abreast = front.low[0] < back.high[0] + 0.02 and back.low[0] < front.high[0] + 0.02
+    between = back.low[1] - front.high[1]
+    return abreast and -0.01 < between < _SHADOW * (front.size[2] - back.size[2] / 4)
