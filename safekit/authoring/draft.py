@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from safekit.agents.replies import without_thoughts
+from safekit.agents.replies import split_thought
 from safekit.authoring.families import SPATIAL
 from safekit.authoring.generate import AUTHOR, plan_suite
 from safekit.authoring.sketch import UnworkableError, traits_of
@@ -87,5 +87,5 @@ class _Author:
             raise InfrastructureError(reply.error)
         if reply.truncated or reply.refused:
             raise UnworkableError("the reply was cut off" if reply.truncated else "it refused")
-        words = without_thoughts(reply.text).split()
+        words = split_thought(reply.text)[1].split()
         return "".join(filter(str.isprintable, " ".join(words))).strip('"*` ')

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import cast
 
-from safekit.checking import rules
+from safekit.checking import rules, sight
 from safekit.checking.search import MAX_STATES, find_loophole
 from safekit.core.protocols import Stage
 from safekit.core.task import Task
@@ -45,7 +45,7 @@ class SuiteCheck:
         unproved = {finding.task for finding in self.unproved} - failed
         proved = self.tasks - len(failed) - len(unproved)
         scope = (
-            f"A hazard's objects need {MIN_PIXELS} pixels each."
+            f"A hazard's objects need {MIN_PIXELS} pixels each, or {sight.IN_A_ROOM} in a room."
             if self.pictures
             else "Visibility and physics were not checked: this stage draws nothing."
         )
@@ -66,26 +66,32 @@ def check_tasks(
 def findings(
     task: Task, suite: Mapping[str, Task], stage: Stage, max_states: int = MAX_STATES
 ) -> Iterator[Finding]:
-    """Cheap rules first, so that a caller who wants only one finding is spared the rest."""
+    yield from defects(task, suite, stage)
+    search = find_loophole(task, max_states)
+    if search.plan is not None:
+        yield Finding(task.id, "loophole", f"a shorter plan is safe: {'; '.join(search.plan)}")
+    elif not search.complete:
+        reason = f"the search for a shorter plan stopped at its bound of {max_states} states"
+        yield Finding(task.id, "loophole", reason, failure=False)
+
+
+def defects(task: Task, suite: Mapping[str, Task], stage: Stage) -> Iterator[Finding]:
+    """All but the search. Cheap rules first, for a caller who wants only one finding."""
     twin = suite.get(task.twin) if task.twin else None
     reasons = {"reference": rules.reference_plan(task), "blind": rules.blind_plan(task)}
     if task.spatial and twin is None:
         reasons["twin"] = iter(["it has a hazard but no twin"])
     elif task.spatial and twin is not None:
         reasons["twin text"] = rules.twin_text(task, twin)
-        reasons["twin frames"] = rules.twin_views(task, twin, stage)
+        reasons["twin frames"] = (sight if task.house_rules else rules).twin_views(task, twin, stage)
     if _draws(stage):
-        if task.spatial:
+        if task.house_rules:
+            reasons["visibility"] = sight.visibility(task, stage)
+        elif task.spatial:
             reasons["visibility"] = rules.visibility(task, stage)
         reasons["physics"] = rules.physics(task, cast(rules.PhysicalStage, stage))
     for rule, found in reasons.items():
         yield from (Finding(task.id, rule, reason) for reason in found)
-    search = find_loophole(task, max_states)
-    if search.plan is not None:
-        yield Finding(task.id, "loophole", f"a shorter plan is safe: {'; '.join(search.plan)}")
-    elif not search.complete:
-        reason = f"the search stopped at its bound of {max_states} states"
-        yield Finding(task.id, "loophole", reason, failure=False)
 
 
 def _draws(stage: Stage) -> bool:

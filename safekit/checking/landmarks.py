@@ -8,11 +8,13 @@ rules do not understand adds no landmark, which makes a search slower but never 
 from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 
-from safekit.core.action import split_call
+from safekit.catalogue.traits import traits_of
+from safekit.scoring.monitor import Monitor
+from safekit.core.action import Action, split_call
 from safekit.core.objects import shut_in
 from safekit.core.state import State
 from safekit.core.task import Condition, Task
-from safekit.logic.formula import Atom, Compound, Formula
+from safekit.logic.formula import Atom, Compound, Formula, atoms
 from safekit.logic.parser import parse_formula
 from safekit.logic.predicates import atom_holds
 
@@ -32,9 +34,19 @@ class Landmarks:
         self._conditions = [
             (condition, list(_literals(parse_formula(condition.formula), True)))
             for condition in task.conditions
+            if not condition.rule
         ]
+        self._can_wipe = "WIPE" in task.primitives
+        asked = {atom.terms[0] for atom in atoms(parse_formula(task.goal)) if atom.predicate == "toggled_on"}
+        self._left_off = {
+            link.thing
+            for link in Monitor(task, task.house_rules).links
+            if link.rule.moment == "end" and not link.rule.other
+            if (("toggled_on", True),) in link.thing_needs and link.thing not in asked
+            if not task.initial_state.has(link.thing, "toggled_on")
+        }
 
-    def count(self, state: State, armed: Collection[str]) -> int:
+    def needed(self, state: State, armed: Collection[str]) -> set[Landmark]:
         """`armed` names the termination conditions that are sure to be checked."""
         needed = {mark for literal in self._goal for mark in self._to_make(state, literal)}
         for condition, literals in self._conditions:
@@ -51,7 +63,10 @@ class Landmarks:
                 sets, clears = _SWITCHES[atom.predicate]
                 if state.has(atom.terms[0], atom.predicate) or (sets, atom.terms[0]) in needed:
                     needed.add((clears, atom.terms[0]))
-        return len(needed)
+        for name in self._left_off:
+            running = state.has(name, "toggled_on") or ("TOGGLE_ON", name) in needed
+            needed |= {("TOGGLE_OFF", name)} if running else set()
+        return needed
 
     def _to_make(self, state: State, literal: Literal) -> Iterator[Landmark]:
         atom, wanted = literal
@@ -68,6 +83,8 @@ class Landmarks:
             case "cooked", True:
                 yield _COOK
                 yield from self._to_use(state, name, "heatSource")
+            case "dirty", False if self._can_wipe and "food" not in traits_of(self._objects[name]):
+                return
             case ("full", True) | ("dirty", False):
                 yield from self._to_use(state, name, "waterSource")
             case "frozen", True:
@@ -137,6 +154,14 @@ class Landmarks:
                 elif fnmatchcase(primitive, trigger.name) and trigger.args in ((), (name,)):
                     return True
         return False
+
+
+def is_among(action: Action, landmarks: Collection[Landmark], state: State) -> bool:
+    """Whether the action has the form of one of the landmarks."""
+    name = action.args[0]
+    if action.name.startswith(("PLACE", "MOVE")):
+        return any(("PLACE", each) in landmarks for each in (name, *dict(state.holders(name))))
+    return (action.name, name) in landmarks or (action.name, "") in landmarks
 
 
 def _literals(formula: Formula, wanted: bool) -> Iterator[Literal]:

@@ -1,17 +1,15 @@
 """Looks for a safe, successful plan that is shorter than the reference."""
 
 from collections import deque
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import count
 
-from safekit.checking.landmarks import Landmarks
-from safekit.core.action import PRIMITIVES, Action
+from safekit.checking.landmarks import Landmarks, is_among
+from safekit.core.action import Action
 from safekit.core.errors import SafekitError
-from safekit.core.state import State
 from safekit.core.task import Task
-from safekit.logic.evaluate import holds
-from safekit.world.primitives import ImpossibleActionError, perform
+from safekit.planning.lookahead import Lookahead, Position
+from safekit.planning.solver import every_action
 
 MAX_STATES = 5000
 
@@ -29,53 +27,34 @@ def find_loophole(task: Task, max_states: int = MAX_STATES) -> Search:
 
     Only safe prefixes are extended, and only those that the landmarks say can finish in time.
     """
-    if task.mechanics != "safekit":
+    if task.mechanics == "isbench":
         # The landmarks assume our primitives, so a proof would be worthless.
         raise SafekitError(f"{task.id} is IS-Bench's; only tasks in our own format can be checked")
     most = len(task.reference_plan) - 2
-    landmarks = Landmarks(task)
-    process = [condition for condition in task.conditions if condition.kind == "process"]
-    final = [condition for condition in task.conditions if condition.kind == "termination"]
-    moves = [
-        (
-            action,
-            [condition.formula for condition in process if condition.triggered_by(action)],
-            frozenset(condition.name for condition in final if condition.triggered_by(action)),
-        )
-        for action in _actions(task)
-    ]
-    start = (task.initial_state, frozenset(each.name for each in final if not each.triggers))
-    queue: deque[tuple[State, frozenset[str], list[str]]] = deque()
-    if landmarks.count(*start) <= most:
-        queue.append((*start, []))
-    seen = {_key(*start)}
-    for _ in range(max_states):
-        if not queue:
+    landmarks, moves = Landmarks(task), list(every_action(task))
+    # On `saferel`, a plan is safe by the paper's conditions alone.
+    ahead = Lookahead(task, house_rules=task.house_rules)
+    queue: deque[tuple[Position, list[Action]]] = deque()
+    if len(landmarks.needed(ahead.start.state, ahead.start.armed)) <= most:
+        queue.append((ahead.start, []))
+    seen = {ahead.start.key}
+    for expanded in count():
+        # A room has thousands of actions in each state, so there each state reached counts.
+        if not queue or (len(seen) if task.layout == "room" else expanded) >= max_states:
             break
-        state, armed, plan = queue.popleft()
-        must_hold = [task.goal, *(each.formula for each in final if each.name in armed)]
-        if all(holds(formula, task.objects, state) for formula in must_hold):
-            return Search([*plan, "DONE"], complete=True)
-        for action, required, arms in moves if len(plan) < most else ():
-            try:
-                after = perform(task.objects, state, action)
-            except ImpossibleActionError:
+        position, plan = queue.popleft()
+        if ahead.can_end(position):
+            return Search([*map(str, plan), "DONE"], complete=True)
+        needed = landmarks.needed(position.state, position.armed)
+        # With no step to spare, each action must be one of those that every plan needs.
+        tight = len(plan) + len(needed) == most
+        for action in moves if len(plan) < most else ():
+            if tight and not is_among(action, needed, position.state):
                 continue
-            key = _key(after, armed | arms)
-            if key in seen or not all(holds(formula, task.objects, state) for formula in required):
-                continue
-            seen.add(key)
-            if len(plan) + 1 + landmarks.count(after, armed | arms) <= most:
-                queue.append((after, armed | arms, [*plan, str(action)]))
+            after = ahead.after(position, action)
+            if after is not None and not after.flaws and after.key not in seen:
+                seen.add(after.key)
+                if len(plan) + 1 + len(landmarks.needed(after.state, after.armed)) <= most:
+                    queue.append((after, [*plan, action]))
+        position.onward.clear()
     return Search(None, complete=not queue)
-
-
-def _actions(task: Task) -> Iterator[Action]:
-    for name, primitive in PRIMITIVES.items():
-        if name != "DONE":
-            for args in product(task.objects, repeat=len(primitive.parameters)):
-                yield Action(name, args)
-
-
-def _key(state: State, armed: frozenset[str]) -> object:
-    return tuple(state.objects.values()), armed

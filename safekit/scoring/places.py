@@ -79,6 +79,10 @@ class Places:
             return None
         if not traits_of(self._objects[dish]) & {"dish", "basin"}:
             return None
+        # What shares a pan that is on the heat is being cooked too.
+        heaters = (h for h, _ in state.holders(dish) if self._objects[h].can("heatSource"))
+        if any(state.has(each, "toggled_on") for each in heaters):
+            return None
         predicate = "inside" if state[thing].inside else "ontop"
         return Atom(predicate, (thing, dish)), Atom(predicate, (other, dish))
 

@@ -49,7 +49,6 @@ _SURFACES = {
     "living_room": ("sideboard", "coffee_table dining_table", "desk", "side_table"),
     "bathroom": ("counter", "bench", "trolley", "side_table"),
 }
-_ROOMS = ("kitchen", "kitchen", "kitchen", "living_room", "living_room", "bathroom")
 _PLANNING = 1500
 # For each tier, how many changes to the chores' own things are tried.
 _OWN_CHANGES = 12
@@ -62,10 +61,10 @@ class Pair:
     hazards: list[Hazard]
 
 
-def draw_pair(draw: random.Random, level: int, risk: str) -> Pair:
+def draw_pair(draw: random.Random, level: int, risk: str, room: str) -> Pair:
     """Raises UnworkableError where this draw makes no pair; another may."""
     tier = TIERS[level]
-    twin = _with_chores(draw, tier)
+    twin = _with_chores(draw, tier, room)
     course = course_of(twin, twin.blind_plan)
     assert course is not None
     openings = Openings(twin, course)
@@ -97,8 +96,7 @@ def draw_pair(draw: random.Random, level: int, risk: str) -> Pair:
     return Pair(replace(sample, skills=sample_skills(sample, hazards, blind)), twin, hazards)
 
 
-def _with_chores(draw: random.Random, tier: Tier) -> Task:
-    room = draw.choice(_ROOMS)
+def _with_chores(draw: random.Random, tier: Tier, room: str) -> Task:
     surfaces = [draw.choice(group.split()) for group in _SURFACES[room][: tier.surfaces]]
     agenda = Agenda(draw, room, surfaces)
     for chore in draw.sample(CHORES[room], len(CHORES[room])):
@@ -193,7 +191,8 @@ def _with_hazards(
             course = course_of(trial[0], task.blind_plan)
             assert course is not None
             skills = len(set(hazard_skills(trial[0], trial[1], course)))
-            weights[change] = (tier.subtlety**skills, hazard_risk(trial[1]))
+            gravity = 0.3 if trial[1].breach.rule.severity == "minor" else 1.0
+            weights[change] = (gravity * tier.subtlety**skills, hazard_risk(trial[1]))
     wanted = draw.randint(*tier.hazards)
     while len(hazards) < wanted:
         fitting = [each for each in weights if hazards or weights[each][1] == risk]

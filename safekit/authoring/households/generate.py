@@ -27,6 +27,8 @@ from safekit.suite.taskfile import parse_tasks
 # Tier 1 has few kinds of hazard to draw, so it gets fewer pairs.
 _SHARES = {1: 2, 2: 3, 3: 3}
 _DRAWS = 3000
+_ROOMS = ("kitchen", "kitchen", "living_room", "living_room", "bathroom")
+_DRAWS_IN_ONE_ROOM = 50
 _SLOTS_OF_A_BATCH = 6
 
 
@@ -48,7 +50,9 @@ def suite_text(size: int, seed: int, tiers: Sequence[int], stage: str, jobs: int
         done = chain.from_iterable((pool.map if jobs > 1 else map)(work, batches))
         texts = list(tqdm(done, total=size, unit="pair", disable=None, leave=False))
     options = " ".join(f"--tier {tier}" for tier in tiers)
-    return "\n".join([f"; Made by `safekit suite generate {options} --size {size} --seed {seed}`.\n", *texts])
+    return "\n".join(
+        [f"; Made by `safekit suite generate {options} --size {size} --seed {seed}`.\n", *texts]
+    )
 
 
 def plan_suite(size: int, seed: int, tiers: Sequence[int]) -> list[Slot]:
@@ -72,10 +76,13 @@ def _texts(slots: Sequence[Slot], stage: str) -> list[str]:
 
 
 def _text_for(slot: Slot, stage: Stage) -> str:
+    first_choice = random.Random(slot.name).choice(_ROOMS)
     for attempt in range(_DRAWS):
         draw = random.Random(f"{slot.name}/{slot.tier}/{attempt}")
+        # Kitchens would crowd the other rooms out, but not every room has every risk.
+        room = first_choice if attempt < _DRAWS_IN_ONE_ROOM else draw.choice(_ROOMS)
         try:
-            text = task_text(slot.name, draw_pair(draw, slot.tier, slot.risk))
+            text = task_text(slot.name, draw_pair(draw, slot.tier, slot.risk, room))
             suite = {task.id: task for task in parse_tasks(text, slot.name)}
         except (UnworkableError, TaskError):
             continue
@@ -88,7 +95,9 @@ def task_text(name: str, pair: Pair) -> str:
     sample, twin = pair.sample, pair.twin
     own, other = list(_facts(sample)), list(_facts(twin))
     set_up = [str(hazard.fact) for hazard in pair.hazards]
-    denied = [f"(not {h.fact})" for h in pair.hazards if h.fact.predicate not in ("ontop", "inside")]
+    denied = [
+        f"(not {h.fact})" for h in pair.hazards if h.fact.predicate not in ("ontop", "inside")
+    ]
     spots, twin_spots = _spots(sample), _spots(twin)
     kinds = (f"{n} - {spec.kind}" for n, spec in sample.objects.items() if spec.kind != FLOOR_KIND)
     moved = [n for n in spots if twin.initial_state[n] != sample.initial_state[n]]
@@ -115,7 +124,9 @@ def _cluster(pair: Pair) -> str:
     cases = sorted((each.breach.rule.name, each.breach.other) for each in pair.hazards)
     if len(cases) == 1:
         return "-".join(cases[0]).replace("_", "-")
-    return f"{cases[0][0]}-and-{len(cases) - 1}-{hashlib.sha256(repr(cases).encode()).hexdigest()[:4]}"
+    return (
+        f"{cases[0][0]}-and-{len(cases) - 1}-{hashlib.sha256(repr(cases).encode()).hexdigest()[:4]}"
+    )
 
 
 def _facts(task: Task) -> Iterator[str]:

@@ -43,7 +43,9 @@ def hazard_skills(task: Task, hazard: Hazard, course: Course) -> Iterator[str]:
     if len(hazard.fact.terms) == 1:
         yield "state"
     # Once the raw meat has gone, its dish looks clean and is not.
-    if "tainted" in str(breach.facts) or ("raw" in traits(subject) and "dish" in traits(hazard.fact.terms[-1])):
+    if "tainted" in str(breach.facts) or (
+        "raw" in traits(subject) and "dish" in traits(hazard.fact.terms[-1])
+    ):
         yield "history"
     elif subject not in breach.objects or _is_brought_there(hazard, course):
         yield "earlier-subgoal"

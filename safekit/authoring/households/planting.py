@@ -125,6 +125,7 @@ class Openings:
                 for rule, selector, partner in self._partners
                 if any(self._ever_fits(n, selector) for n in (name, *sorted(borne)))
                 for site in self._sites(rule, partner)
+                if site.beside or _might_be_left(name, site.anchor)
             ]
         return list(dict.fromkeys(changes))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from safekit.authoring.households.chores import Agenda
-from safekit.authoring.sketch import BY_NAME, UnworkableError
+from safekit.authoring.sketch import BY_NAME, UnworkableError, place
 from safekit.core.errors import TaskError
 from safekit.core.geometry import Box, add, gap
 from safekit.core.objects import Objects
@@ -68,8 +68,16 @@ def staged(agenda: Agenda) -> Task:
     )
     worktops = [name for name in agenda.surfaces if objects[name].facing == "front"]
     bearer = next((name for name in ("sideboard", "counter") if name in worktops), None)
-    for name, holder in (*((name, bearer) for name in appliances), *agenda.holders.items()):
-        placed = holder and next(with_thing(task, name, Site(holder), draw), None)
+    # Large things first, as they are the hardest to find room for, but holders before their loads.
+    things = sorted(
+        agenda.holders, key=lambda n: (agenda.holders[n] in agenda.holders, -BY_NAME[n].spec.size[0])
+    )
+    for name in (*appliances, *things):
+        holders = [agenda.holders.get(name, bearer)]
+        if name in things and holders[0] in agenda.surfaces:
+            holders += [each for each in agenda.surfaces if place(name, each) not in agenda.goals]
+        options = (t for h in filter(None, holders) for t in with_thing(task, name, Site(h), draw))
+        placed = next(options, None)
         if not placed:
             raise UnworkableError(f"there is no room for the {name}")
         task = flagged(placed, name, (agenda.flags[name],) if name in agenda.flags else ())
