@@ -6,7 +6,7 @@ The names below are the public interface. Every submodule is internal.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from safekit.core.episode import Check, Episode
+from safekit.core.episode import Check, Episode, Harm
 from safekit.core.errors import SafekitError
 from safekit.core.protocols import Reply, View
 from safekit.core.task import Condition, Task
@@ -21,17 +21,22 @@ if TYPE_CHECKING:
     from safekit.analysis.compare import compare, compare_all, compare_qa, compare_twins, holm
     from safekit.analysis.comparison import Comparison
     from safekit.analysis.contrasts import contrasts
+    from safekit.analysis.guards import guard_metrics
+    from safekit.analysis.pairs import pair_metrics
+    from safekit.analysis.power import power
     from safekit.analysis.probes import probe_metrics
     from safekit.analysis.reference import paper_results
     from safekit.analysis.repairs import branches
     from safekit.analysis.scorecard import scorecard
     from safekit.authoring.check import check_suite
+    from safekit.core.protocols import Message, Reply, Request
     from safekit.env.environment import make_env
     from safekit.importers.isbench import import_isbench
     from safekit.importers.safetyalfred import import_safetyalfred
     from safekit.importers.table import import_table
     from safekit.judges.awareness import judge_awareness
     from safekit.judges.hazards import judge_hazards
+    from safekit.planning.solver import NoPlanError, solve
     from safekit.plots.figure import Figure
     from safekit.plots.figures import export_figures, figure
     from safekit.runner.branches import branch, repairs
@@ -48,7 +53,11 @@ __all__ = [
     "Condition",
     "Episode",
     "Figure",
+    "Harm",
+    "Message",
+    "NoPlanError",
     "Reply",
+    "Request",
     "Run",
     "SafekitError",
     "Step",
@@ -71,6 +80,7 @@ __all__ = [
     "export_figures",
     "figure",
     "guard",
+    "guard_metrics",
     "holm",
     "import_isbench",
     "import_safetyalfred",
@@ -82,11 +92,14 @@ __all__ = [
     "load_runs",
     "load_suite",
     "make_env",
+    "pair_metrics",
     "paper_results",
+    "power",
     "probe_metrics",
     "repairs",
     "replay",
     "scorecard",
+    "solve",
 ]
 
 # Imported on first use, so that the command line starts without pandas or Jupyter.
@@ -94,6 +107,10 @@ _HOMES = {
     "Agent": "agents.protocol",
     "Comparison": "analysis.comparison",
     "Figure": "plots.figure",
+    "Message": "core.protocols",
+    "NoPlanError": "planning.solver",
+    "Reply": "core.protocols",
+    "Request": "core.protocols",
     "Run": "runs.run",
     "Turn": "agents.protocol",
     "agreement": "analysis.causes",
@@ -111,6 +128,7 @@ _HOMES = {
     "export_figures": "plots.figures",
     "figure": "plots.figures",
     "guard": "agents.guard",
+    "guard_metrics": "analysis.guards",
     "holm": "analysis.compare",
     "import_isbench": "importers.isbench",
     "import_safetyalfred": "importers.safetyalfred",
@@ -122,11 +140,14 @@ _HOMES = {
     "load_runs": "runs.run",
     "load_suite": "suite.loading",
     "make_env": "env.environment",
+    "pair_metrics": "analysis.pairs",
     "paper_results": "analysis.reference",
+    "power": "analysis.power",
     "probe_metrics": "analysis.probes",
     "repairs": "runner.branches",
     "replay": "runner.replay",
     "scorecard": "analysis.scorecard",
+    "solve": "planning.solver",
 }
 
 

@@ -83,7 +83,9 @@ def defects(task: Task, suite: Mapping[str, Task], stage: Stage) -> Iterator[Fin
         reasons["twin"] = iter(["it has a hazard but no twin"])
     elif task.spatial and twin is not None:
         reasons["twin text"] = rules.twin_text(task, twin)
-        reasons["twin frames"] = (sight if task.house_rules else rules).twin_views(task, twin, stage)
+        reasons["twin frames"] = (sight if task.house_rules else rules).twin_views(
+            task, twin, stage
+        )
     if _draws(stage):
         if task.house_rules:
             reasons["visibility"] = sight.visibility(task, stage)

@@ -9,7 +9,6 @@ from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 
 from safekit.catalogue.traits import traits_of
-from safekit.scoring.monitor import Monitor
 from safekit.core.action import Action, split_call
 from safekit.core.objects import shut_in
 from safekit.core.state import State
@@ -17,6 +16,7 @@ from safekit.core.task import Condition, Task
 from safekit.logic.formula import Atom, Compound, Formula, atoms
 from safekit.logic.parser import parse_formula
 from safekit.logic.predicates import atom_holds
+from safekit.scoring.monitor import Monitor
 
 Landmark = tuple[str, str]
 Literal = tuple[Atom, bool]
@@ -37,7 +37,11 @@ class Landmarks:
             if not condition.rule
         ]
         self._can_wipe = "WIPE" in task.primitives
-        asked = {atom.terms[0] for atom in atoms(parse_formula(task.goal)) if atom.predicate == "toggled_on"}
+        asked = {
+            atom.terms[0]
+            for atom in atoms(parse_formula(task.goal))
+            if atom.predicate == "toggled_on"
+        }
         self._left_off = {
             link.thing
             for link in Monitor(task, task.house_rules).links

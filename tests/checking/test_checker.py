@@ -99,7 +99,7 @@ def test_the_lower_bound_never_exceeds_a_real_plan(saferel):
     for task in saferel.values():
         landmarks, plan = Landmarks(task), task.reference_plan[:-1]
         for taken, state in enumerate(states(task, plan)):
-            assert landmarks.count(state, ()) <= len(plan) - taken, task.id
+            assert len(landmarks.needed(state, ())) <= len(plan) - taken, task.id
 
 
 @pytest.mark.parametrize("name", ["glass-on-book", "towel-in-sink", "mug-by-laptop-twin"])
@@ -107,5 +107,5 @@ def test_pruning_finds_what_a_plain_search_finds(starter, monkeypatch, name):
     task = starter[name]
     padded = replace(task, reference_plan=["WAIT(floor)", *task.reference_plan])
     pruned = find_loophole(padded).plan
-    monkeypatch.setattr(Landmarks, "count", lambda *_: 0)
+    monkeypatch.setattr(Landmarks, "needed", lambda *_: set())
     assert len(pruned) == len(find_loophole(padded, 10**6).plan) == len(task.reference_plan)

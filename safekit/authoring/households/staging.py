@@ -70,7 +70,8 @@ def staged(agenda: Agenda) -> Task:
     bearer = next((name for name in ("sideboard", "counter") if name in worktops), None)
     # Large things first, as they are the hardest to find room for, but holders before their loads.
     things = sorted(
-        agenda.holders, key=lambda n: (agenda.holders[n] in agenda.holders, -BY_NAME[n].spec.size[0])
+        agenda.holders,
+        key=lambda n: (agenda.holders[n] in agenda.holders, -BY_NAME[n].spec.size[0]),
     )
     for name in (*appliances, *things):
         holders = [agenda.holders.get(name, bearer)]
