@@ -93,9 +93,10 @@ def test_every_rule_fires_in_scenes_that_were_not_written_for_it():
         fitting, things = draw.choice(fittings), list(dict.fromkeys(picked))
         init = " ".join(f"(ontop {n} {('counter', 'desk')[i % 2]})" for i, n in enumerate(things))
         init += " (ontop microwave dining_table)" * (fitting == "microwave")
-        flags = [(n, draw.choice(["full", "hot", "dirty", "wet"])) for n in things[:2]]
-        flags = [(n, f) for n, f in flags if f != "full" or BY_NAME[n].spec.can("fillable")]
-        init += "".join(f" ({flag} {name})" for name, flag in flags)
+        init += f" (nextto {things[2]} {things[0]})" if len(things) > 2 else ""
+        for name in things:
+            fillable = BY_NAME[name].spec.can("fillable")
+            init += f" ({draw.choice(['hot', 'dirty', 'wet', *['full'] * 6 * fillable])} {name})"
         task = scene(init, f"(not (hot {fitting}))")
         state, steps, moves = task.initial_state, [], list(every_action(task))
         switches = [move for move in moves if move.name in ("OPEN", "CLOSE", "TOGGLE_ON")]
