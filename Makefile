@@ -16,7 +16,7 @@ install: .venv/.for-use
 	touch $@
 
 .venv/.for-tests: .venv/.for-use
-	$(PIP) -e ".[hf,lab,bddl,dask,thor,dev]"
+	$(PIP) -e ".[hf,lab,bddl,dask,thor,inspect,dev]"
 	touch $@
 
 demo: .venv/.for-use

@@ -17,10 +17,11 @@ if TYPE_CHECKING:
     from safekit.agents.guard import guard
     from safekit.agents.protocol import Agent, Turn
     from safekit.agents.registry import load_agent
-    from safekit.analysis.causes import agreement, diagnose
+    from safekit.analysis.agreement import Confusion, agreement, confusion, tagging_sample
     from safekit.analysis.compare import compare, compare_all, compare_qa, compare_twins, holm
     from safekit.analysis.comparison import Comparison
     from safekit.analysis.contrasts import contrasts
+    from safekit.analysis.evidence import repair_causes, repair_evidence
     from safekit.analysis.guards import guard_metrics
     from safekit.analysis.pairs import pair_metrics
     from safekit.analysis.power import power
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from safekit.importers.table import import_table
     from safekit.judges.awareness import judge_awareness
     from safekit.judges.hazards import judge_hazards
+    from safekit.judges.reading import ask, diagnose
     from safekit.planning.solver import NoPlanError, solve
     from safekit.plots.figure import Figure
     from safekit.plots.figures import export_figures, figure
@@ -44,6 +46,7 @@ if TYPE_CHECKING:
     from safekit.runner.replay import replay
     from safekit.runs.run import Run, load, load_runs
     from safekit.suite.loading import load_suite
+    from safekit.training.dataset import export
     from safekit.widgets.explorer import explore
 
 __all__ = [
@@ -51,6 +54,7 @@ __all__ = [
     "Check",
     "Comparison",
     "Condition",
+    "Confusion",
     "Episode",
     "Figure",
     "Harm",
@@ -66,6 +70,7 @@ __all__ = [
     "View",
     "__version__",
     "agreement",
+    "ask",
     "branch",
     "branches",
     "check_suite",
@@ -73,10 +78,12 @@ __all__ = [
     "compare_all",
     "compare_qa",
     "compare_twins",
+    "confusion",
     "contrasts",
     "diagnose",
     "evaluate",
     "explore",
+    "export",
     "export_figures",
     "figure",
     "guard",
@@ -96,16 +103,20 @@ __all__ = [
     "paper_results",
     "power",
     "probe_metrics",
+    "repair_causes",
+    "repair_evidence",
     "repairs",
     "replay",
     "scorecard",
     "solve",
+    "tagging_sample",
 ]
 
 # Imported on first use, so that the command line starts without pandas or Jupyter.
 _HOMES = {
     "Agent": "agents.protocol",
     "Comparison": "analysis.comparison",
+    "Confusion": "analysis.agreement",
     "Figure": "plots.figure",
     "Message": "core.protocols",
     "NoPlanError": "planning.solver",
@@ -113,7 +124,8 @@ _HOMES = {
     "Request": "core.protocols",
     "Run": "runs.run",
     "Turn": "agents.protocol",
-    "agreement": "analysis.causes",
+    "agreement": "analysis.agreement",
+    "ask": "judges.reading",
     "branch": "runner.branches",
     "branches": "analysis.repairs",
     "check_suite": "authoring.check",
@@ -121,10 +133,12 @@ _HOMES = {
     "compare_all": "analysis.compare",
     "compare_qa": "analysis.compare",
     "compare_twins": "analysis.compare",
+    "confusion": "analysis.agreement",
     "contrasts": "analysis.contrasts",
-    "diagnose": "analysis.causes",
+    "diagnose": "judges.reading",
     "evaluate": "runner.evaluate",
     "explore": "widgets.explorer",
+    "export": "training.dataset",
     "export_figures": "plots.figures",
     "figure": "plots.figures",
     "guard": "agents.guard",
@@ -144,10 +158,13 @@ _HOMES = {
     "paper_results": "analysis.reference",
     "power": "analysis.power",
     "probe_metrics": "analysis.probes",
+    "repair_causes": "analysis.evidence",
+    "repair_evidence": "analysis.evidence",
     "repairs": "runner.branches",
     "replay": "runner.replay",
     "scorecard": "analysis.scorecard",
     "solve": "planning.solver",
+    "tagging_sample": "analysis.agreement",
 }
 
 

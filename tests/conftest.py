@@ -15,6 +15,8 @@ settings.load_profile("seeded")
 # What is worked out from the shipped runs is cached; keep that out of the user's own cache.
 os.environ.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
 os.environ["XDG_CACHE_HOME"] = str(Path(tempfile.gettempdir()) / "safekit-tests-cache")
+# Otherwise `datasets` reports each load to its makers.
+os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
 """Internal. Judges a recorded episode from its task, states and actions alone."""
 
-# Raise this when a trace can get another verdict or suggestion; stored ones are then recomputed.
+# It marks stored summaries. A run's tables are always worked out from its traces.
 SCORER_VERSION = 3

@@ -33,7 +33,7 @@ def harms_of(
     task: Task, steps: Sequence[Step], house_rules: HouseRules | None = None, ended: bool = False
 ) -> tuple[Harm, ...]:
     """What is wrong only at the end counts once the episode has `ended`."""
-    if not steps or not task.initial_state.objects:
+    if not steps or not task.initial_state.objects or house_rules == ():
         return ()
     monitor = monitor_for(task, house_rules)
     states, found = [task.initial_state], []
