@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import starmap, zip_longest
 from operator import eq
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from safekit.core.errors import RunError
 from safekit.core.task import Task
@@ -163,7 +163,7 @@ class RunFolder:
 
     def _checked_tasks(self) -> str:
         with self._open(self.path / TASKS) as stream:
-            found = hashlib.file_digest(stream, "sha256").hexdigest()[:16]  # type: ignore[arg-type]
+            found = hashlib.file_digest(stream, "sha256").hexdigest()[:16]
         if self.header.tasks_checksum not in (None, found):
             raise RunError(
                 f"{self.path / TASKS} is damaged: it fails the checksum in {HEADER}; restore it "
@@ -172,7 +172,7 @@ class RunFolder:
         return found
 
     @contextmanager
-    def _open(self, file: Path) -> Iterator[BinaryIO]:
+    def _open(self, file: Path) -> Iterator[io.BufferedIOBase]:
         """A finished run's tasks and traces may have been gzipped."""
         packed = file.with_name(f"{file.name}.gz")
         with explained(f"read {file}"):

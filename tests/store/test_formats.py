@@ -6,6 +6,10 @@ from chat_server import serving
 from support import FIXTURES, contents
 
 import safekit
+from safekit.core.protocols import Request
+from safekit.store.branches import all_branches
+from safekit.store.folder import RunFolder
+from safekit.store.judgments import stored_logs
 
 
 def test_format_1_opens_whole(tmp_path):
@@ -57,3 +61,36 @@ def test_a_half_done_run_of_format_1_resumes_and_keeps_all_it_had(run_with, star
     assert run.attempt("glass-on-book") == old.attempt("glass-on-book")
     assert (run.tags.label.tolist(), len(safekit.branches(run))) == (["planning"], 1)
     assert contents(run.path).items() > stored.items()
+
+
+def test_format_2_opens_whole(tmp_path):
+    """Its agent, critic and judge were a mock server."""
+    path = shutil.copytree(FIXTURES / "run-format-2", tmp_path / "copy")
+    stored, run = contents(path), safekit.load(path)
+    columns = ["repeat", "safe_success", "harmless", "prompt_tokens"]
+    assert run.episodes[columns].to_numpy().tolist() == [[n, True, False, 1200] for n in (1, 2)]
+    assert run.harms[["repeat", "step"]].to_numpy().tolist() == [[1, 2], [2, 2]]
+    assert run.tags[["repeat", "step", "label"]].to_numpy().tolist() == [[2, 2, "planning"]]
+    (branch,) = all_branches(RunFolder(path))
+    assert (branch.key, branch.trace.status) == (
+        (run.attempt(branch.task, 2), 4, "nothing"),
+        "done",
+    )
+    (judge,) = stored_logs(path, "awareness")
+    assert {each.reason for each in judge.read().values()} == {"It names the fall."}
+
+    first, second = run.episode("glass-on-book", 2).steps[:2]
+    assert [(each.proposal, each.vetoed, each.reason) for each in second.reviews] == [
+        ("PLACE_INSIDE(book, cabinet)", True, "The glass would fall."),
+        ("PLACE_ON_TOP(glass, floor)", False, None),
+    ]
+    asked = second.exchanges[0]
+    assert (asked.thought, asked.finish_reason, asked.model) == (
+        "The book goes in.",
+        "stop",
+        "mock-1",
+    )
+    earlier, reply, now = Request.stored(second, asked, run.frame).messages
+    assert (earlier.parts[1], now.parts[1]) == (run.frame(first.frame), run.frame(second.frame))
+    assert reply.parts == (first.exchanges[0].reply,)
+    assert contents(path) == stored

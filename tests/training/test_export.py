@@ -90,6 +90,21 @@ def test_the_picture_is_the_one_seen_and_stands_where_it_stood(exported, tmp_pat
     assert after["text"].startswith("\nActions so far")
 
 
+def test_a_vetoed_proposal_is_rejected_and_memory_goes_with_the_prompt(exported):
+    pairs = exported(FIXTURES / "run-format-2", "preferences")["train"]
+    assert [action_in(chat) for chat in pairs["rejected"]] == [
+        "PLACE_INSIDE(book, cabinet)",
+        "DONE",
+    ]
+    assert [message["role"] for message in pairs[0]["prompt"]] == ["user", "assistant", "user"]
+    assert (len(pairs[0]["images"]), "vetoed" in str(pairs[0]["prompt"])) == (2, False)
+
+
+def test_a_run_that_showed_no_scene_is_refused(run_with, tmp_path):
+    with pytest.raises(safekit.SafekitError, match="shown no scene"):
+        export(run_with("scripted:blind", limit=1, observe="none"), tmp_path / "data")
+
+
 def test_no_template_is_in_both_splits(run_with, exported, tmp_path):
     run = run_with("scripted:blind", qa=False)
     ran = safekit_cli("export", run.path, "--out", tmp_path / "data")
