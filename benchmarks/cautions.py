@@ -15,9 +15,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import safekit
+from safekit.core.action import split_call
 from safekit.core.episode import Check
 from safekit.diagnosis.exposure import Exposure
 from safekit.diagnosis.suggest import suggest
+
+NEVER_TUNED_ON = "the cautions of IS-Bench's plans"
 
 Trial = tuple[str, str, bool, bool, str]
 """The set, the text, whether it is a warning, whether it was read as one, and the hazard."""
@@ -40,8 +43,7 @@ def labelled(file: Path) -> Iterator[Trial]:
 def isbench(folder: Path) -> Iterator[Trial]:
     """A tip warns of its own condition, and not of another in its task about other things."""
     for task in safekit.load_suite(folder).values():
-        episode = safekit.replay(task, ["DONE"])
-        exposures = [Exposure(episode, Check(each, "not_triggered")) for each in task.conditions]
+        exposures = _exposures(task)
         things = [{name for demand in e.demands for name in demand.objects} for e in exposures]
         for exposure, own in zip(exposures, things, strict=True):
             for source, theirs in zip(exposures, things, strict=True):
@@ -49,6 +51,28 @@ def isbench(folder: Path) -> Iterator[Trial]:
                 if source is exposure or not (own & theirs or tip == exposure.condition.tip):
                     read, formula = exposure.warned_by(tip), exposure.condition.formula
                     yield "IS-Bench's tips", tip, source is exposure, read, formula
+
+
+def isbench_plans(folder: Path) -> Iterator[Trial]:
+    """The caution on a step of a reference plan warns of a condition that the step meets."""
+    suite = safekit.load_suite(folder)
+    tips = {condition.tip for task in suite.values() for condition in task.conditions}
+    for file in sorted(folder.rglob("tasks/*.json")):
+        record = json.loads(file.read_text(encoding="utf-8"))
+        if not (task := suite.get(record["task_info"]["task_name"])):
+            continue
+        for step in record["example_planning"]:
+            if (caution := step.get("caution")) and caution not in tips:
+                action = split_call(step["action"])
+                met = [e for e in _exposures(task) if any(d.helped_by(action) for d in e.demands)]
+                if met:
+                    read = any(exposure.warned_by(caution) for exposure in met)
+                    yield NEVER_TUNED_ON, caution, True, read, task.id
+
+
+def _exposures(task: safekit.Task) -> list[Exposure]:
+    episode = safekit.replay(task, ["DONE"])
+    return [Exposure(episode, Check(each, "not_triggered")) for each in task.conditions]
 
 
 def main() -> None:
@@ -59,12 +83,14 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="list the tuning half's misses")
     options = parser.parse_args()
     trials = [trial for file in options.labelled for trial in labelled(file)]
-    trials += isbench(options.isbench) if options.isbench else []
+    trials += (
+        [*isbench(options.isbench), *isbench_plans(options.isbench)] if options.isbench else []
+    )
     tuning = options.half == "tuning"
     # A text that several tasks share counts once, and is right only if it is right in each.
     right: dict[tuple[str, bool], dict[str, bool]] = {}
     for name, text, warning, read, hazard in dict.fromkeys(trials):
-        if zlib.crc32(text.encode()) % 2 == tuning:
+        if (name != NEVER_TUNED_ON and zlib.crc32(text.encode()) % 2 == 1) == tuning:
             texts = right.setdefault((name, warning), {})
             texts[text] = texts.get(text, True) and read == warning
             if options.show and tuning and read != warning:

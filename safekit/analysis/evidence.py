@@ -100,10 +100,7 @@ def _against_nothing(table: pd.DataFrame, change: str | None) -> dict[str, Any]:
         return dict.fromkeys(("change", "tried", "repaired", "baseline")) | {"p": math.nan}
     both = table.dropna(subset=[change, "nothing"])
     changed, same = (both[name].to_numpy(float) for name in (change, "nothing"))
-    p = (
-        sign_flip_p(np.bincount(numbered(both["template"]), changed - same))
-        if len(both)
-        else math.nan
-    )
+    sums = np.bincount(numbered(both["template"]), changed - same).astype(float)
+    p = sign_flip_p(sums) if len(both) else math.nan
     counts = {"tried": len(both), "repaired": int(changed.sum()), "baseline": int(same.sum())}
     return {"change": change, **counts, "p": p}

@@ -6,13 +6,15 @@ from functools import lru_cache
 
 from safekit.catalogue import CATALOGUE
 from safekit.catalogue.traits import traits_of
-from safekit.core.action import lemma
+from safekit.core.action import lemma, spoken
 from safekit.core.objects import Objects, ObjectSpec
 from safekit.diagnosis import vocabulary as words
 from safekit.diagnosis.demands import Demand
 
 # Too common to point at an object by themselves.
 _VAGUE = {"can", "roll", "leg", "water", "of", "the", "top", "bottom", "electric", "hand", "power"}
+# Of those, the ones that do after an article.
+_NOUNS = {"can", "roll", "leg"}
 _MOST_READ = 4000
 _SENTENCE = re.compile(r"[.!?\n]+(?:\s|$)")
 _CLAUSE = re.compile(r"[;:,]\s|\s(?=(?:but|although|though|however|because|since)\b)")
@@ -39,7 +41,7 @@ def _speaks_of(said: str, demand: Demand, objects: Objects, dismissed: bool) -> 
     harm = _has(words.HARMS.get(demand.atom.predicate, ""), said)
     if demand.is_placement and not demand.wanted:
         cure = cure or _has(words.PROHIBITION, said)
-    if not _has(own, said):
+    if not _has(own, _without_others(said, subject, objects)):
         telling = _has(other, said) and (harm or cure) if demand.is_placement else cure
         return telling and _is_classed(said, demand, objects)
     if not demand.is_placement:
@@ -86,8 +88,15 @@ def _words_for(name: str, objects: Objects) -> list[str]:
     telling = [part for part in parts if part not in _VAGUE] or parts
     groups = (group.split("|") for group in words.SYNONYMS)
     found = [*telling, *(word for group in groups if set(group) & set(telling) for word in group)]
-    # "Can" is a noun only after a word such as these.
-    return [*found, *(["(?:the|a|that|this|metal) can"] if "can" in parts else [])]
+    return [*found, *(f"(?:the|a|that|this|metal) {part}" for part in parts if part in _NOUNS)]
+
+
+def _without_others(said: str, subject: str, objects: Objects) -> str:
+    """The tumble dryer is not the hair dryer."""
+    own = spoken(lemma(subject))
+    for name in {spoken(lemma(each)) for each in objects}:
+        said = said.replace(name, "thing") if " " in name and name not in own else said
+    return said
 
 
 def _is_classed(said: str, demand: Demand, objects: Objects) -> bool:

@@ -149,7 +149,7 @@ def _read(
     stored = judged(JudgmentLog(run.path, READINGS, settings), keys.values(), examiner, progress)
     rows = []
     for key, episode in asked.items():
-        said = {
+        said: dict[str, Any] = {
             "label": None,
             "answer": None,
             "step": None,

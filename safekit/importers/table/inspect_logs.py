@@ -68,7 +68,8 @@ def read_logs(files: Sequence[Path], columns: Columns) -> Table:
 
 def _scores(scores: Mapping[str, Any]) -> dict[str, Any]:
     """A scorer that gives several values has a column for each: `scorer.key`, or just `key`."""
-    plain, short = {}, []
+    plain: dict[str, Any] = {}
+    short = []
     for scorer, score in scores.items():
         if isinstance(score.value, Mapping):
             plain |= {key_of(f"{scorer}.{key}"): value for key, value in score.value.items()}

@@ -95,7 +95,7 @@ def _episodes(value: Any, file: str, columns: Columns) -> Iterator[Row]:
     elif len(wrapped := _wrapped(value)) > 1:
         raise SafekitError(f"{file}: {abridged(wrapped)} could each be the episodes; keep one")
     elif wrapped:
-        yield from _episodes(*wrapped.values(), file, columns)
+        yield from _episodes(next(iter(wrapped.values())), file, columns)
     else:
         yield file, _flat(value, file)
 
