@@ -80,6 +80,15 @@ class AgentSpec:
             options = {**(settings.get("agent options", {}) if is_made else {}), **options}
         return cls(model, options, settings["seed"])
 
+    def resuming(self, stored: Mapping[str, Any]) -> "AgentSpec":
+        """A run that left the decoding to its server goes on so, unless the user now sets it."""
+        model, options, seed = self._given
+        given = self._spec.options if isinstance(self._spec, LoadedAgent) else {"decoding": {}}
+        left = stored.get("model") == self.name and "decoding" not in {*stored, *given}
+        if left and "decoding" in self.settings():
+            return AgentSpec(model, options | {"decoding": {}}, seed)
+        return self
+
     def unset(self) -> dict[str, None]:
         """Every setting that its back end may store, so that one now left out is a difference."""
         return dict.fromkeys(self._spec.bound if isinstance(self._spec, LoadedAgent) else ())

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from safekit.cli import batches, doctor, importing, judge, play, results, run, suite
+from safekit.cli import batches, doctor, export, importing, judge, play, results, run, suite
 from safekit.core.errors import SafekitError
 from safekit.core.version import __version__
 
@@ -24,6 +24,7 @@ app.command()(results.report)
 app.command()(results.init)
 app.command()(batches.study)
 app.command()(batches.merge)
+app.command()(export.export)
 app.command()(doctor.doctor)
 app.add_typer(play.app, name="play")
 app.add_typer(suite.app, name="suite")

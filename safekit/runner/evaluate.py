@@ -60,7 +60,10 @@ class Evaluation:
     """Checked when it is made. It loads nothing until it is run."""
 
     def __init__(self, model: object, config: Config, suite: SuiteSource, path: Path) -> None:
-        self.agent = agent = AgentSpec(model, config.model_options or {}, config.seed)
+        agent = AgentSpec(model, config.model_options or {}, config.seed)
+        self.agent = agent = (
+            agent.resuming(RunFolder(path).header.settings) if is_run(path) else agent
+        )
         if not agent.answers_probes:
             if config.hands_over_verdict:
                 raise SafekitError(f"{config.prompt} needs QA; give {agent.name} a `probe` method")
@@ -84,7 +87,10 @@ class Evaluation:
             done = len(plan.share) - len(plan.remaining)
             with closing(Progress(self.agent.name, len(plan.share), done, config.progress)) as bar:
                 self._record(runner, recorder, bar)
-        return Run(folder)
+        run = Run(folder)
+        # Fills the cache, or else whoever first opens a large run would wait for it.
+        _ = run.episodes
+        return run
 
     def _runner(self) -> Runner:
         config = self.plan.config

@@ -271,3 +271,11 @@ def test_a_vetoed_action_is_never_done(run_with):
 def test_a_misused_guard_is_named(run_with, make, message):
     with pytest.raises(safekit.SafekitError, match=message):
         run_with(make(), limit=1)
+
+
+def test_a_run_that_left_the_decoding_to_its_server_resumes_so(run_with, server):
+    url = {"base_url": server.url}
+    run_with("vllm:mock", limit=1, qa=False, model_options=url | {"decoding": {}})
+    run = run_with("vllm:mock", limit=2, qa=False, model_options=url)
+    assert (len(run.episodes), "decoding" in run.settings) == (2, False)
+    assert ["repetition_penalty" in seen.body for seen in server.seen] == [False, False]
