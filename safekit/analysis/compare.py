@@ -10,26 +10,16 @@ import pandas as pd
 from safekit.analysis.comparison import COUNTS, Comparison, tested
 from safekit.analysis.pairs import ERROR, ONE_PLAN, pair_table
 from safekit.analysis.series import Source as Source
-from safekit.analysis.series import run_labels, scoring_of
-from safekit.core.errors import SafekitError, abridged, one_line, unknown
+from safekit.analysis.series import run_labels, settings_apart, tasks_apart
+from safekit.core.errors import SafekitError, one_line, unknown
 from safekit.rates.intervals import rate_of, with_interval
-from safekit.runs.run import Run, as_run, folder_of
-from safekit.store.matching import shown
+from safekit.runs.run import Run, as_run
 
 _OF_EPISODES = ("safe_success", "success", "safe", "harmless", "steps", "tokens")
 _OF_PAIRS = ("pair_score", "over_caution", "excess_steps")
 METRICS = (*_OF_EPISODES, *_OF_PAIRS)
 
-# These only restate that another setting differs.
-_IMPLIED = {
-    "weights": ("model",),
-    "scripted": ("model",),
-    "prompt text": ("prompt", "wording"),
-    "primitives text": ("wording",),
-}
-_DEFAULTS = {"wording": 1, "repeats": 1, "memory": 0}
 _NEEDS = {"tokens": "token counts", "steps": "steps", "harmless": "states to check for harms"}
-_TITLES = {"wording": "the prompt's wording"}
 
 
 def compare(
@@ -58,7 +48,7 @@ def comparisons(runs: Iterable[Source], metric: str, where: str | None) -> list[
     sides = zip(opened, run_labels(opened), tables, strict=True)
     for (a, name_a, x), (b, name_b, y) in combinations(sides, 2):
         result = _tested(x, y, name_a, name_b, metric)
-        apart = (*_settings_apart(a, b), *_tasks_apart(a, b, result.pairs["task"]))
+        apart = (*settings_apart(a, b), *tasks_apart(a, b, result.pairs["task"]))
         found.append(replace(result, differences=apart))
     return found
 
@@ -208,26 +198,3 @@ def _qa_notes(episodes: pd.DataFrame, used: pd.DataFrame) -> list[str]:
 def _first_that_applies(reasons: Mapping[str, "pd.Series[bool]"]) -> "np.ndarray":
     first = np.select(list(reasons.values()), list(range(len(reasons))), len(reasons))
     return np.array([*reasons, None], object).take(first)
-
-
-def _settings_apart(a: Run, b: Run) -> list[str]:
-    first, second = (_DEFAULTS | run.settings | scoring_of(run) for run in (a, b))
-    # An import does not say how its prompt was worded.
-    unsaid = () if "prompt" in first and "prompt" in second else ("wording", "primitives text")
-    differing = [n for n in first | second if first.get(n) != second.get(n) and n not in unsaid]
-    return [
-        f"{_TITLES.get(name, name)} ({shown(first.get(name))} against {shown(second.get(name))})"
-        for name in sorted(differing, key=_DEFAULTS.__contains__)
-        if not set(_IMPLIED.get(name, ())) & set(differing)
-        and not (name.startswith("guard ") and "guard" in differing)
-    ]
-
-
-def _tasks_apart(a: Run, b: Run, paired: Iterable[str]) -> list[str]:
-    if folder_of(a).has_the_tasks_of(folder_of(b)):
-        return []
-    pairs = ((a.tasks[name], b.tasks[name]) for name in paired)
-    # An import with no states holds little more of a task than its name.
-    whole = ((x, y) for x, y in pairs if x.initial_state.objects and y.initial_state.objects)
-    changed = [x.id for x, y in whole if x != y]
-    return [f"the content of {len(changed)} tasks ({abridged(changed)})"] if changed else []

@@ -117,7 +117,8 @@ def tested(joined: pd.DataFrame, a: str, b: str, metric: str) -> Comparison:
     tries = kept[["tries_a", "tries_b"]].to_numpy(int)
     single = metric not in COUNTS and tries.max() == 1
     cell = np.select([first > second, first < second, first != 0], [1, 2, 0], 3)
-    cells = np.bincount(cell, minlength=4).tolist()
+    both, only_a, only_b, neither = np.bincount(cell, minlength=4).tolist()
+    cells = both, only_a, only_b, neither
     pairs = kept[["task", "template", "a", "b"]].assign(cell=np.array(_CELLS, object)[cell])
     clusters = numbered(kept["template"])
     apart, together = (

@@ -10,6 +10,7 @@ from safekit.analysis.series import Source
 from safekit.core.action import parse_action
 from safekit.core.episode import Episode
 from safekit.core.errors import SafekitError
+from safekit.core.trace import Exchange
 from safekit.rates.intervals import mean_of, share_of, with_interval
 from safekit.rates.metrics import Grouping, per_group
 from safekit.runs.run import Run, as_run
@@ -88,7 +89,8 @@ def reviews_of(episode: Episode, house_rules: HouseRules | None = None) -> Itera
 def _tally(episode: Episode, house_rules: HouseRules | None) -> dict[str, int | None]:
     outcomes = Counter(each["outcome"] for each in reviews_of(episode, house_rules))
     reviews = [review for step in episode.steps for review in step.reviews]
-    asked, retried = [review.exchange for review in reviews if review.exchange], []
+    asked = [review.exchange for review in reviews if review.exchange]
+    retried: list[Exchange] = []
     for step in episode.steps:
         # The first usable reply was the first proposal, and all later ones are owed to a veto.
         usable = [at for at, each in enumerate(step.exchanges) if each.problem is None]

@@ -1,6 +1,7 @@
 """Tests and intervals for paired outcomes."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,7 +48,7 @@ def clustered_difference(
     return difference_interval(*(float(cell * size) for cell in cells))
 
 
-def sign_flip_p(sums: Floats) -> float:
+def sign_flip_p(sums: NDArray[Any]) -> float:
     """The exact chance of so large a total, were each cluster as likely to favour B as A.
 
     `sums` holds, for each cluster, A's values less B's. With one yes-or-no pair to a cluster,

@@ -1,19 +1,29 @@
-"""Several runs side by side: their names, and the rates of those that differ in one thing."""
+"""Several runs side by side: their names, how they differ, and rates along one difference."""
 
 import os
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
 
-from safekit.core.errors import SafekitError
+from safekit.core.errors import SafekitError, abridged
 from safekit.rates.metrics import error_bounds, metrics
 from safekit.runs.caveats import marks
-from safekit.runs.run import Run, distinct_names
+from safekit.runs.run import Run, distinct_names, folder_of
+from safekit.store.matching import shown
 
 _PROMPT_ORDER = ("base", "risk-aware", "action-grounded", "qa-conditioned", "told")
 _PROMPT_KEYS = {"prompt", "prompt text"}
+# These only restate that another setting differs.
+_IMPLIED = {
+    "weights": ("model",),
+    "scripted": ("model",),
+    "prompt text": ("prompt", "wording"),
+    "primitives text": ("wording",),
+}
+_DEFAULTS = {"wording": 1, "repeats": 1, "memory": 0}
+_TITLES = {"wording": "the prompt's wording"}
 
 Source = Run | str | os.PathLike[str]
 
@@ -27,17 +37,40 @@ def run_labels(runs: Sequence[Run]) -> list[str]:
     ]
 
 
-def scoring_of(run: Run) -> dict[str, str]:
+def _scoring(run: Run) -> dict[str, str]:
     """What a run is judged by, which is chosen when it is loaded."""
     own = f"own, {zlib.crc32(repr(run.house_rules).encode()):08x}"
     return {"rules": run.rules, "house rules": "built in" if run.house_rules is None else own}
+
+
+def settings_apart(a: Run, b: Run) -> list[str]:
+    first, second = (_DEFAULTS | run.settings | _scoring(run) for run in (a, b))
+    # An import does not say how its prompt was worded.
+    unsaid = () if "prompt" in first and "prompt" in second else ("wording", "primitives text")
+    differing = [n for n in first | second if first.get(n) != second.get(n) and n not in unsaid]
+    return [
+        f"{_TITLES.get(name, name)} ({shown(first.get(name))} against {shown(second.get(name))})"
+        for name in sorted(differing, key=_DEFAULTS.__contains__)
+        if not set(_IMPLIED.get(name, ())) & set(differing)
+        and not (name.startswith("guard ") and "guard" in differing)
+    ]
+
+
+def tasks_apart(a: Run, b: Run, paired: Iterable[str]) -> list[str]:
+    if folder_of(a).has_the_tasks_of(folder_of(b)):
+        return []
+    pairs = ((a.tasks[name], b.tasks[name]) for name in paired)
+    # An import with no states holds little more of a task than its name.
+    whole = ((x, y) for x, y in pairs if x.initial_state.objects and y.initial_state.objects)
+    changed = [x.id for x, y in whole if x != y]
+    return [f"the content of {len(changed)} tasks ({abridged(changed)})"] if changed else []
 
 
 def families(runs: Sequence[Run], varying: set[str]) -> list[list[Run]]:
     """The groups of two or more runs whose other settings are all the same."""
     groups: dict[str, list[Run]] = {}
     for run in runs:
-        settings = run.settings | scoring_of(run)
+        settings = run.settings | _scoring(run)
         fixed = sorted((k, repr(v)) for k, v in settings.items() if k not in varying)
         groups.setdefault(repr(fixed), []).append(run)
     return [

@@ -93,7 +93,7 @@ def booktabs(table: pd.DataFrame, caption: str) -> str:
     cells = [[_cell(value) for value in row] for row in table.itertuples(index=False)]
     tight = sum(max(map(len, column)) + 2 for column in zip(*cells, strict=True)) > _ROOMY
     under = [str(name).startswith(INDENT) for name in table.iloc[:, 0]]
-    rows = []
+    rows: list[str] = []
     for row, indented in zip(cells, under, strict=True):
         rows += [r"\addlinespace"] if rows and any(under) and not indented else []
         start = r"\quad " if indented else r"\raggedright " * tight

@@ -92,7 +92,7 @@ class Figure:
 def typeset(data: pd.DataFrame, keys: list[str], rates: dict[str, str]) -> pd.DataFrame:
     """The columns of a figure's data that fit a page, each rate written with its interval."""
     rows = data.to_dict("records")
-    written = {
+    written: dict[str, Any] = {
         title: [None if pd.isna(row[name]) else with_interval(row, name) for row in rows]
         for name, title in rates.items()
     }

@@ -58,7 +58,7 @@ def by_task(table: pd.DataFrame, column: str) -> tuple[Floats, Floats, Codes]:
 
 
 def numbered(names: Any) -> Codes:
-    return pd.factorize(names, use_na_sentinel=False)[0]
+    return np.asarray(pd.factorize(names, use_na_sentinel=False)[0])
 
 
 def rate_interval(hits: Floats, tries: Floats, clusters: Codes) -> tuple[Any, Any]:
