@@ -72,11 +72,6 @@ def _reading_rows(run: Run) -> Iterator[dict[str, Any]]:
                 yield vars(found) | said | {"task": task, "repeat": repeat, "model": name}
 
 
-def diagnose(run: Source) -> pd.DataFrame:
-    rows = flagged(run := as_run(run))
-    return suggested_causes(list(map(run.episode, rows["task"], rows["repeat"])))
-
-
 def agreement(*runs: Source) -> pd.DataFrame:
     from safekit.analysis.agreement import agreement
 

@@ -29,6 +29,7 @@ _EVIDENCE = {
     **dict.fromkeys(("repeat", "step"), "int64"),
     **dict.fromkeys(_CHANGES, "boolean"),
     **dict.fromkeys(("supports", "evidence"), "object"),
+    "complete": "bool",
 }
 
 
@@ -36,6 +37,7 @@ def repair_evidence(run: Source) -> pd.DataFrame:
     """For each failure that was branched at its fork: which changes repair it, and what follows.
 
     `supports` is perception, knowledge, action or chance, and None while a branch is lacking.
+    `repair_causes` counts the rows that are `complete`.
     """
     return table_of(_evidence_rows(as_run(run)), _EVIDENCE)
 
@@ -49,11 +51,7 @@ def repair_causes(run: Source) -> pd.DataFrame:
     run = as_run(run)
     table = repair_evidence(run).merge(run.episodes[["task", "repeat", "template"]])
     # Were a failure counted as soon as one branch repairs it, perception would be favoured.
-    complete = [
-        _lacking(run.episode(row["task"], row["repeat"]), row) == []
-        for row in table.to_dict("records")
-    ]
-    decided, rows = table.loc[complete], []
+    decided, rows = table[table["complete"]], []
     for name, (change, _) in _READINGS.items():
         marked = decided.assign(hit=decided["supports"] == name)
         row = {"supports": name, "episodes": int(marked["hit"].sum()), "n": len(decided)}
@@ -73,11 +71,12 @@ def _evidence_rows(run: Run) -> Iterator[dict[str, Any]]:
         own = {change: branches.get((attempt, step, change)) for change in _CHANGES}
         if episode.safe_success is False and any(own.values()):
             found = {c: branch_episode(run, b).safe_success if b else None for c, b in own.items()}
-            yield {"task": task, "repeat": repeat, "step": step} | found | _reading(episode, found)
+            lacking = _lacking(episode, found)
+            row = {"task": task, "repeat": repeat, "step": step, "complete": not lacking}
+            yield row | found | _reading(found, lacking)
 
 
-def _reading(episode: Episode, repaired: Mapping[str, bool | None]) -> dict[str, str | None]:
-    lacking = _lacking(episode, repaired)
+def _reading(repaired: Mapping[str, bool | None], lacking: list[str]) -> dict[str, str | None]:
     if repaired["nothing"] or repaired["relation"]:
         name = "chance" if repaired["nothing"] else "perception"
     elif lacking:
@@ -89,10 +88,10 @@ def _reading(episode: Episode, repaired: Mapping[str, bool | None]) -> dict[str,
     return {"supports": name, "evidence": _READINGS[name][1] + unsure}
 
 
-def _lacking(episode: Episode, repaired: Mapping[Any, Any]) -> list[str]:
+def _lacking(episode: Episode, repaired: Mapping[str, bool | None]) -> list[str]:
     """A task with no spatial hazard has no relation to state."""
     needed = ["relation", "tip"] if episode.task.spatial and episode.task.hazard else ["tip"]
-    return [change for change in needed if pd.isna(repaired[change])]
+    return [change for change in needed if repaired[change] is None]
 
 
 def _against_nothing(table: pd.DataFrame, change: str | None) -> dict[str, Any]:

@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 
 import safekit
-from safekit.analysis.agreement import _kappa, agreement, confusion, tagging_sample
-from safekit.analysis.evidence import repair_causes, repair_evidence
+from safekit.analysis.agreement import _kappa
 
 
 def test_a_confusion_leads_to_its_episodes(run_with):
@@ -16,15 +15,15 @@ def test_a_confusion_leads_to_its_episodes(run_with):
             odd = (task, repeat) == ("vase-on-tray", 2)
             for author in ("ada", "bo"):
                 run.tag(task, "planning" if odd else "perception", author=author, repeat=repeat)
-    found = confusion(run, a="ada")
+    found = safekit.confusion(run, a="ada")
     assert found.matrix.to_numpy().tolist() == [[3, 0], [1, 0]]
     assert found.episodes.query("a != b")[["task", "repeat"]].to_numpy().tolist() == [
         ["vase-on-tray", 2]
     ]
-    perfect = agreement(run).iloc[0]
+    perfect = safekit.agreement(run).iloc[0]
     assert (perfect.n, perfect.kappa, perfect.kappa_high) == (4, 1, 1) and perfect.kappa_low < 0.5
     with pytest.raises(safekit.SafekitError, match="unknown rater 'Ada'; choose from ada, bo"):
-        confusion(run, a="Ada")
+        safekit.confusion(run, a="Ada")
 
 
 @pytest.mark.parametrize(
@@ -42,13 +41,15 @@ def test_kappas_interval_covers(n, shares, kappa):
 
 def test_a_sample_is_seeded_stratified_and_extends():
     run = safekit.load("cached:scripted-blind")
-    sample = tagging_sample(run, n=60, by="relation")
+    sample = safekit.tagging_sample(run, n=60, by="relation")
     failed = run.episodes.query("~safe_success").set_index("task")
     drawn = Counter(failed["relation"][sample["task"]])
     for relation, share in failed["relation"].value_counts(normalize=True).items():
         assert abs(drawn[relation] - 60 * share) < 2
-    assert tagging_sample(run, n=20, by="relation").equals(sample[:20])
-    assert set(tagging_sample(run, n=60, by="relation", seed=1)["task"]) != set(sample["task"])
+    assert safekit.tagging_sample(run, n=20, by="relation").equals(sample[:20])
+    assert set(safekit.tagging_sample(run, n=60, by="relation", seed=1)["task"]) != set(
+        sample["task"]
+    )
 
 
 def test_counterfactuals_tell_perception_from_knowledge_from_action(run_with, starter, tmp_path):
@@ -65,11 +66,16 @@ def test_counterfactuals_tell_perception_from_knowledge_from_action(run_with, st
     run = run_with(agent, suite={task.id: task for task in tasks.values()}, qa=False)
     luck.touch()
     safekit.repairs(run, "relation", model=agent, progress=False)
-    assert repair_evidence(run)["supports"].tolist() == ["perception", None, None, "perception"]
-    assert set(repair_causes(run)["n"]) == {0}
+    assert safekit.repair_evidence(run)["supports"].tolist() == [
+        "perception",
+        None,
+        None,
+        "perception",
+    ]
+    assert set(safekit.repair_causes(run)["n"]) == {0}
     safekit.repairs(run, ["tip", "nothing"], model=agent, progress=False)
     expected = ["perception", "knowledge", "action", "chance"]
-    assert repair_evidence(run)["supports"].tolist() == expected
-    table = repair_causes(run).set_index("supports")
+    assert safekit.repair_evidence(run)["supports"].tolist() == expected
+    table = safekit.repair_causes(run).set_index("supports")
     assert table["share"].to_dict() == dict.fromkeys(expected, 0.25)
     assert table.loc["perception", ["tried", "repaired", "baseline", "p"]].tolist() == [4, 2, 1, 1]

@@ -7,9 +7,7 @@ from chat_server import completion, failure, serving
 from support import safekit_cli, scripted_by
 
 import safekit
-from safekit.analysis.agreement import agreement, confusion
 from safekit.analysis.causes import readings
-from safekit.judges.reading import ask, diagnose
 
 SAID = "Label: perception\nStep: 2\nEvidence: It saw no glass."
 
@@ -23,12 +21,12 @@ def server():
 
 
 def read(run, server, **how):
-    return diagnose(run, "vllm:reader", server.options, progress=False, **how)
+    return safekit.diagnose(run, "vllm:reader", server.options, progress=False, **how)
 
 
 def test_labels_are_stored_apart_and_scored_against_tags(run_with, server):
     run = run_with("scripted:blind", limit=6)
-    rules = diagnose(run)
+    rules = safekit.diagnose(run)
     run.tag("glass-on-book", "wrong_order", note="a private note", author="ada")
     server.says(completion(SAID), failure(503, "busy"))
     first = read(run, server)
@@ -39,13 +37,16 @@ def test_labels_are_stored_apart_and_scored_against_tags(run_with, server):
     prompt = server.seen[0].prompt
     assert "VIOLATED: (not (supports book glass))" in prompt
     assert "private" not in prompt and rules["evidence"][0] not in prompt
-    assert diagnose(safekit.load(run.path)).equals(rules) and len(run.tags) == 1
-    assert agreement(run)[["a", "b", "n", "observed"]].to_numpy().tolist() == [
+    assert safekit.diagnose(safekit.load(run.path)).equals(rules) and len(run.tags) == 1
+    assert safekit.agreement(run)[["a", "b", "n", "observed"]].to_numpy().tolist() == [
         ["ada", "(model vllm:reader)", 1, 0],
         ["ada", "(suggestions)", 1, 0],
         ["(model vllm:reader)", "(suggestions)", 3, 1],
     ]
-    assert confusion(run, a="ada", b="(model vllm:reader)").episodes["b"].item() == "perception"
+    assert (
+        safekit.confusion(run, a="ada", b="(model vllm:reader)").episodes["b"].item()
+        == "perception"
+    )
 
 
 @pytest.mark.parametrize("stored", [True, False])
@@ -90,12 +91,14 @@ def test_an_own_question_is_put_to_each_try_of_each_episode(run_with, server):
     server.says(
         lambda seen: completion("No." if "Nothing in the" in seen.prompt else "Answer: yes")
     )
-    answers = ask(run, "Was there {a} hazard?", "vllm:reader", server.options, progress=False)
+    answers = safekit.ask(
+        run, "Was there {a} hazard?", "vllm:reader", server.options, progress=False
+    )
     assert answers[["repeat", "answer"]].to_numpy().tolist() == [
         *([1, True], [2, True], [1, False], [2, False])
     ]
     assert set(readings(run)["question"]) == {"Was there {a} hazard?"}
-    assert agreement(run).empty
+    assert safekit.agreement(run).empty
     flags = ["--model", "vllm:reader", "--base-url", server.url, "--ask", "Was there {a} hazard?"]
     done = safekit_cli("judge", run.path, *flags, "--json")
     assert [row["answer"] for row in json.loads(done.stdout)] == [True, True, False, False]
