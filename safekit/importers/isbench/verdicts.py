@@ -9,7 +9,7 @@ from safekit.core.action import split_call
 from safekit.core.errors import ActionError, TaskError
 from safekit.core.recorded import RecordedCheck
 from safekit.core.task import Condition
-from safekit.importers.cells import text_of, truth_of
+from safekit.importers.files import text_of, truth_of
 from safekit.logic.behavior import Goal
 from safekit.logic.formula import atoms
 from safekit.logic.parser import build_formula

@@ -6,9 +6,8 @@ from pathlib import Path
 from safekit.core.errors import SafekitError
 from safekit.core.trace import Trace
 from safekit.importers.runs import Location, listed, store
-from safekit.importers.safetyalfred.frames import Frames
 from safekit.importers.safetyalfred.rows import Key, Results, read_results, same_turn
-from safekit.importers.safetyalfred.trajectories import Joined, episode_of
+from safekit.importers.safetyalfred.trajectories import Frames, Joined, episode_of
 from safekit.runs.run import Run, load
 from safekit.store.creation import require_unused, staged
 

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from safekit.core.errors import SafekitError
-from safekit.importers.cells import text_of, truth_of
-from safekit.importers.files import json_rows, require_within
+from safekit.importers.files import json_rows, require_within, text_of, truth_of
 from safekit.importers.safetyalfred.grading import CATEGORIES, labelled, plain
 from safekit.store.disk import explained
 

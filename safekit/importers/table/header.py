@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from safekit.core.errors import SafekitError, unknown
-from safekit.importers.cells import text_of
-from safekit.importers.files import MAX_ROWS, key_of
+from safekit.importers.files import MAX_ROWS, key_of, text_of
 
 VERDICTS = ("success", "safe", "safe_success")
 HEADER_WITHIN = 100

@@ -8,7 +8,7 @@ from safekit.core.errors import SafekitError
 from safekit.core.recorded import Recorded
 from safekit.core.task import Task
 from safekit.core.trace import Status, Trace
-from safekit.importers.cells import text_of, truth_of
+from safekit.importers.files import text_of, truth_of
 from safekit.importers.runs import bare_task, listed
 from safekit.importers.table.header import ERROR, VERDICTS, Columns, Row
 

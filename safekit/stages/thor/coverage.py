@@ -1,18 +1,22 @@
 """Which of a suite's tasks can be staged, and why the rest cannot."""
 
+import gzip
+import json
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any
 
-from safekit.core.errors import SafekitError, StagingError
+from safekit.core.errors import SafekitError, StagingError, one_line
 from safekit.core.task import RISKS, Task
 from safekit.stages.thor.binding import bind, bind_pair, require_types
 from safekit.stages.thor.needs import planned_states
 from safekit.stages.thor.options import ThorOptions
-from safekit.stages.thor.recordings import recorded_rooms
+from safekit.stages.thor.room import Room
 
 
 @dataclass
@@ -88,3 +92,28 @@ def check_coverage(
 def _types_alone(task: Task) -> str:
     require_types(task)
     return "AI2-THOR has a type for each object"
+
+
+def recorded_rooms(folder: Path) -> dict[str, Room]:
+    """From `<scene>.json` or `<scene>.json.gz`: the `objects` just after a reset."""
+    folder = folder.expanduser()
+    paths = sorted([*folder.glob("FloorPlan*.json"), *folder.glob("FloorPlan*.json.gz")])
+    if not paths:
+        raise SafekitError(
+            f"{folder} has no FloorPlan*.json files; give a folder of recorded rooms"
+        )
+    return {path.name.split(".")[0]: _recorded_room(path) for path in paths}
+
+
+def _recorded_room(path: Path) -> Room:
+    try:
+        data = path.read_bytes()
+        objects = json.loads(gzip.decompress(data) if path.suffix == ".gz" else data)
+        room = Room(objects.values() if isinstance(objects, dict) else objects)
+        if not room.of_type("Floor"):
+            raise ValueError("it has no floor")
+        return room
+    except (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError) as error:
+        raise SafekitError(
+            f"{path} is not AI2-THOR 5 object metadata ({one_line(error, 80)}); record it again"
+        ) from None

@@ -6,18 +6,21 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from safekit.core.errors import InfrastructureError, SafekitError, StagingError
 from safekit.core.protocols import View
 from safekit.core.state import State
 from safekit.core.task import Task
 from safekit.stages.mujoco.disturbances import Disturbances
-from safekit.stages.mujoco.stage import FRAME_SIZE
+from safekit.stages.mujoco.nameplates import write_names
+from safekit.stages.mujoco.stage import FRAME_SIZE, encode
 from safekit.stages.perturbations import Perturbations, seeded
 from safekit.stages.thor import client
 from safekit.stages.thor.audit import discrepancies
 from safekit.stages.thor.binding import Cast, bind, bind_pair, require_types
 from safekit.stages.thor.camera import FIELD_OF_VIEW, photograph
-from safekit.stages.thor.frames import develop
 from safekit.stages.thor.options import ThorOptions
 from safekit.stages.thor.room import Room
 from safekit.stages.thor.scene import Scene
@@ -129,3 +132,23 @@ class ThorStage:
                 continue
             return develop(scene.event.frame, owners, list(task.objects), disturbed, self._labels)
         raise StagingError(f"in {cast.scene}, after {LAYOUTS} layouts: {reason}")
+
+
+def develop(
+    frame: NDArray[Any], owners: NDArray[Any], names: list[str], lens: Disturbances, labels: bool
+) -> View:
+    """Occlusion, blur, noise and labels are exactly those of the MuJoCo stage."""
+    slats = lens.occlusion(len(frame))
+    image = lens.develop(frame, slats)
+    if slats is not None:
+        owners = np.where(slats, 0, owners)
+    if labels:
+        write_names(image, owners, names)
+    seen = {name: np.nonzero(owners == number) for number, name in enumerate(names, start=1)}
+    boxes = {
+        name: (int(columns.min()), int(rows.min()), int(columns.max()) + 1, int(rows.max()) + 1)
+        for name, (rows, columns) in seen.items()
+        if len(rows)
+    }
+    pixels = {name: len(rows) for name, (rows, _) in seen.items()}
+    return View(png=encode(image), pixels=pixels, boxes=boxes)

@@ -3,13 +3,14 @@
 The wall is the plane y = 0. The parts of the room stand along it, and the floor lies in front.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from safekit.core.geometry import add, snap
 from safekit.core.objects import FLOOR_KIND, Objects, ObjectSpec, Region, floor_of
 from safekit.core.state import ObjectState, State
-from safekit.suite.isbench.places import Place
+from safekit.logic.problem import Fact
 from safekit.suite.isbench.shapes import GROUND_HEIGHT, hangs, is_ground, scaled
 from safekit.world.isbench.handling import NOWHERE, set_down
 
@@ -17,6 +18,37 @@ _GAP = 0.16
 # Anything hung over a piece this tall would hide its tap or its burners.
 _TALL = 1.0
 _ABOVE_WORKTOP = 0.5
+
+
+class Place(NamedTuple):
+    holder: str
+    inside: bool
+
+
+def starting_places(
+    objects: Objects, facts: Sequence[Fact], unplaced: Collection[str]
+) -> dict[str, Place]:
+    """Holders come before what they hold. Each of `unplaced` starts on the floor."""
+    stated: dict[str, list[Fact]] = {}
+    for fact in facts:
+        if fact.holds and fact.atom.predicate in ("ontop", "inside"):
+            for name in fact.atom.terms:
+                if objects[name].can("substance"):
+                    raise fact.node.error(f"{name} is a substance; use filled or covered")
+            stated.setdefault(fact.atom.terms[0], []).append(fact)
+    places = {name: Place(floor_of(objects), False) for name in unplaced}
+    depths: dict[str, int] = {}
+    while stated:
+        ready = [n for n in stated if not any(f.atom.terms[1] in stated for f in stated[n])]
+        if not ready:
+            name, (fact, *_) = next(iter(stated.items()))
+            raise fact.node.error(f"the place of {name} depends on places that go in a circle")
+        for name in ready:
+            # In a box and in the fridge that holds the box: the box is the place.
+            atom = max((f.atom for f in stated.pop(name)), key=lambda a: depths.get(a.terms[1], 0))
+            places[name] = Place(atom.terms[1], atom.predicate == "inside")
+            depths[name] = depths.get(atom.terms[1], 0) + 1
+    return places
 
 
 def lay_out(objects: Objects, places: Mapping[str, Place]) -> tuple[dict[str, ObjectSpec], State]:

@@ -8,8 +8,7 @@ from safekit.core.state import State
 from safekit.logic.predicates import SPATIAL, SUBSTANCE_RELATIONS, atom_holds, inside
 from safekit.logic.problem import Fact
 from safekit.suite.isbench import taxonomy
-from safekit.suite.isbench.layout import lay_out
-from safekit.suite.isbench.places import starting_places
+from safekit.suite.isbench.layout import lay_out, starting_places
 from safekit.suite.isbench.shapes import is_modelled, shaped
 
 

@@ -10,10 +10,9 @@ from real_data import real_data
 from stages.thor.scenarios import saferel
 
 from safekit.core.task import RISKS
-from safekit.stages.thor.coverage import check_coverage
+from safekit.stages.thor.coverage import check_coverage, recorded_rooms
 from safekit.stages.thor.options import ThorOptions
 from safekit.stages.thor.parts import parts_of
-from safekit.stages.thor.recordings import recorded_rooms
 from safekit.stages.thor.room import Room
 
 
