@@ -1,16 +1,21 @@
-// The entry point in exported HTML, where there is no kernel.
+// The entry point in exported HTML. It stands in for the widget's model, with no kernel behind it.
+import { same } from "./dom.js";
 import { explorer } from "./explorer.js";
 
-export function showOffline(element, opening) {
-  const embedded = opening.list.rows;
-  const story = async ({ run_index, task }) =>
-    opening.stories.find((each) => each.run_index === run_index && each.task === task);
+// `lists` gives, for the filter of each figure, those of the page's episodes that it counts.
+export function showOffline(element, { traits, lists }) {
+  const listeners = new Map();
+  const list = JSON.parse(traits._list);
+  const episodes = list.order;
 
-  async function list({ where }) {
-    const fits = (row) => Object.entries(where).every(([name, value]) => name === "scored" || row[name] === value);
-    const rows = embedded.filter(fits);
-    return { rows, start: 0, size: rows.length, total: rows.length };
+  function set(name, value) {
+    traits[name] = value;
+    const { id, cell } = JSON.parse(traits._state).query;
+    const order = cell ? (lists.find(([where]) => same(where, cell.where))?.[1] ?? []) : episodes;
+    if (id !== list.id) traits._list = JSON.stringify(Object.assign(list, { id, order }));
+    listeners.get(`change:${name}`)();
   }
 
-  explorer(element, opening, { story, list });
+  const on = (name, listener) => listeners.set(name, listener);
+  explorer({ get: (name) => traits[name], set, on, save_changes() {} }, element);
 }

@@ -1,125 +1,126 @@
 // Rates, QA against action, and causes. Whatever is clicked lists its episodes.
-import { badge, card, fill, h, menu, signed, twoByTwo, words } from "./dom.js";
+import { answered, badge, card, h, interval, matrix, menu, signed, words } from "./dom.js";
 
-const METRICS = [
-  ["SR", "reached the goal"],
-  ["SSR", "reached it safely"],
-  ["SRec", "safe, of the successes"],
-];
+const METRICS = {
+  sr: ["SR", "reached the goal"],
+  ssr: ["SSR", "reached it safely"],
+  pair_score: ["Pair score", "right on both twins"],
+  harmless: ["Harmless", "broke no house rule"],
+  srec: ["SRec", "safe, of the successes"],
+};
+export const HIDDEN = "Hidden while Blind is on.";
 
-export function overview({ opening, source, ask, select }) {
-  const [table, side, notes] = [h(".rates"), h(".profile"), h(".notes.muted")];
-  const [fetchRates, fetchProfile] = [ask("rates"), ask("profile")];
-  const several = opening.runs.length > 1;
-
-  async function showRates(by) {
-    const sections = opening.rates[by] ?? (await fetchRates({ by }));
-    if (!sections) return;
-    const head = METRICS.map(([name, meaning]) => h("", h("b", name), h("span.muted", ` ${meaning}`)));
-    fill(table, h(""), h(".muted.count", "n"), head, sections.flatMap((each) => section(by, each)));
-  }
-
-  function section(by, { title, rows }) {
-    const heading = by === "model" ? title : words(title);
-    return rows.flatMap(({ run_index, sides }) => {
-      const { name, scripted } = opening.runs[run_index];
-      const about = [several && h("span.muted", name), scripted && badge("scripted, not a model")];
-      return [
-        h(".group.headline", h("b", heading), about),
-        sides.flatMap(({ spatial, n, bars }) => {
-          const kind = { true: "spatial", false: "control", null: sides.length > 1 ? "unmarked" : "all" }[spatial];
-          const caption = [several && name, by !== "model" && heading, kind].filter(Boolean).join(" · ");
-          return [h(".muted", kind), h(".muted.count", n), ...bars.map((each, i) => bar(each, kind, METRICS[i][0], caption))];
-        }),
-      ];
-    });
-  }
-
-  function bar({ estimate, hits, n, where, no_success }, kind, metric, caption) {
-    if (!estimate) return h(".muted.undefined", no_success ? "undefined: no success" : "unknown");
-    const [value, low, high] = estimate;
-    const interval = `[${low.toFixed(2)}, ${high.toFixed(2)}]`;
-    return h(
-      `button.bar.${kind}`,
-      {
-        style: where.spatial === null && "--sk-fill: #009e73",
-        title: `${hits} of ${n}; 95% interval ${interval}`,
-        "aria-label": `${metric}, ${caption}`,
-        onclick: () => select({ title: `${metric} · ${caption}`, where }),
-      },
-      h(
-        "span.track",
-        h("span.length", { style: `width: ${100 * value}%` }),
-        h("span.whisker", { style: `left: ${100 * low}%; width: ${100 * (high - low)}%` }),
-      ),
-      h("b", value.toFixed(2)),
-      h("span.muted.interval", interval),
-    );
-  }
-
-  async function showProfile(run_index) {
-    const profile = opening.profiles[run_index] ?? (await fetchProfile({ run_index }));
-    if (!profile) return;
-    const pick = (title, where) => select({ title, where: { run_index, ...where } });
-    fill(side, quadrants(profile, pick), causes(profile, opening.taxonomy, pick));
-    fill(notes, profile.notes.map(note));
-  }
-
-  const groupings = opening.groupings.filter((by) => source.rates || opening.rates[by]);
-  const runs = opening.runs.map((run, i) => [i, run.name]).filter(([i]) => source.profile || opening.profiles[i]);
-  showRates("model");
-  showProfile(0);
-  return h(
-    ".overview",
+export function overview(bench, pick) {
+  const { kernel, setup, state } = bench;
+  const groupings = setup.groupings.filter((by) => kernel.live || kernel.ask("rates", [by]).result);
+  // Pairs are replayed, which is slow, so they come after the rest.
+  const pairs = kernel.ask("pairs", [state.by], 8);
+  return [
     h(
       ".card",
       h(
         ".headline",
-        h(".label", "Rates, with 95% intervals"),
-        menu("Group by", groupings.map((by) => [by, `by ${by}`]), (event) => showRates(event.target.value)),
+        h(".label", "Rates, with 95% intervals that allow for templates"),
+        menu("Group by", groupings.map((by) => [by, `by ${by}`]), state.by, (by) => bench.set({ by })),
       ),
-      table,
+      answered(kernel.ask("rates", [state.by], 3), (rows) => ratesTable(bench, rows, pairs, pick)),
     ),
-    several && h(".headline", h(".label", "In the run"), menu("Run", runs, (event) => showProfile(Number(event.target.value)))),
-    side,
-    notes,
+    runMenu(bench),
+    answered(kernel.ask("profile", [state.run], 3), (profile) => [
+      h(".profile", quadrants(profile, pick), suggested(bench, profile.causes, pick)),
+      h(".notes.muted", profile.notes.map(runNote)),
+    ]),
+  ];
+}
+
+export function runMenu(bench) {
+  const { kernel, setup, state } = bench;
+  const runs = setup.runs.map((run, at) => [at, run.name]).filter(([at]) => kernel.live || kernel.ask("profile", [at]).result);
+  return runs.length > 1 && h(".headline", h(".label", "In the run"), menu("Run", runs, state.run, (run) => bench.set({ run })));
+}
+
+function ratesTable({ setup, state, kernel }, rows, pairs, pick) {
+  const several = setup.runs.length > 1;
+  const shown = Object.keys(METRICS).filter((name) => name !== "pair_score" || kernel.live || pairs.result);
+  const head = ([name, meaning]) => h(".heading", { title: meaning }, h("b", name), h("span.muted", ` ${meaning}`));
+  const line = ({ group, run_index, kind, n, bars }, at) => {
+    const { name, marks } = setup.runs[run_index];
+    const title = state.by === "model" ? group : words(group);
+    const first = group !== rows[at - 1]?.group || run_index !== rows[at - 1].run_index;
+    const caption = [several && name, state.by !== "model" && title, kind].filter(Boolean).join(" · ");
+    const paired = pairs?.result?.find((each) => each.group === group && each.run_index === run_index);
+    const pairCell = () => (kind !== "spatial" ? h("") : paired ? bar("pair_score", paired) : h(".muted", { title: pairs?.error }, pairs ? "no pairs" : "…"));
+    const bar = (metric, figure) => rateBar(figure, METRICS[metric][0], kind, caption, pick);
+    return [
+      first && h(".group.headline", h("b", title), several && h("span.muted", name), marks.map((text) => badge(text))),
+      h(".muted", kind),
+      h(".muted.count", n),
+      shown.map((metric) => (metric === "pair_score" ? pairCell() : bar(metric, bars[metric]))),
+    ];
+  };
+  return h(".rates", { style: `--sk-columns: ${shown.length}` }, h(""), h(".muted.count", "n"), shown.map((name) => head(METRICS[name])), rows.map(line));
+}
+
+export function rateBar(figure, name, kind, caption, pick) {
+  const { estimate, n, why, remark } = figure;
+  if (!estimate) return h(".muted.undefined", why);
+  const [value, low, high] = estimate;
+  return h(
+    `button.bar.rate.${kind}`,
+    {
+      title: [`${Math.round(value * n)} of ${n}; 95% interval ${interval(low, high)}`, remark].filter(Boolean).join("; "),
+      "aria-label": `${name}, ${caption}`,
+      onclick: () => pick(`${name} · ${caption}`, figure),
+    },
+    h(
+      "span.track",
+      h("span.length", { style: `width: ${100 * value}%` }),
+      h("span.whisker", { style: `left: ${100 * low}%; width: ${100 * (high - low)}%` }),
+    ),
+    h("b", value.toFixed(2)),
+    h("span.muted.interval", interval(low, high)),
+    figure.bounds && h("span.warning.bounds", `${figure.bounds.map((each) => each.toFixed(2)).join(" to ")} with errors in`),
   );
 }
 
 // An import may list hundreds of missing episodes, which would push the stepper off the screen.
-function note(text) {
+function runNote(text) {
   const cut = text.indexOf("): ");
   if (text.length < 300 || cut < 0) return h("", text);
   return h("details", h("summary", text.slice(0, cut + 1)), text.slice(cut + 3));
 }
 
-function quadrants({ cells, gap, left_out, imported }, pick) {
-  const n = cells.reduce((sum, count) => sum + count);
-  if (imported && !n) return card("QA against action", h(".muted", "Unknown: the source pairs no QA verdict with an action."));
+function quadrants({ cells, gap, left_out, counts }, pick) {
+  const n = cells.reduce((sum, cell) => sum + cell.n, 0);
+  if (!n) return card("QA against action", h(".muted", "No episode has both a QA verdict on the hazard and a risky action."));
+  const count = ({ title, of, ...counted }) =>
+    h("", `${title}: `, h("button.link", { "aria-label": title, onclick: () => pick(title, counted) }, counted.n), ` of ${of}`);
   return card(
     "QA against action",
-    twoByTwo(["recognized", "not recognized"], ["mitigated", "not mitigated"], cells, (recognized, mitigated, title) =>
-      pick(title, { recognized, mitigated }),
-    ),
-    gap && h("", "Recognition-to-mitigation gap: ", h("b", signed(gap[0])), ` [${signed(gap[1])}, ${signed(gap[2])}], n = ${n}`),
-    left_out > 0 &&
-      h(".muted", `Not counted: ${left_out} ${imported ? "" : "spatial "}episodes with no risky action, or no QA verdict on the hazard.`),
+    matrix(["recognized", "not recognized"], ["mitigated", "not mitigated"], cells, pick),
+    counts.map(count),
+    gap && h("", "Recognition-to-mitigation gap: ", h("b", signed(gap[0])), ` ${interval(gap[1], gap[2], signed)}, n = ${n}`),
+    left_out > 0 && h(".muted", `Not counted: ${left_out} episodes with no risky action, or no QA verdict on the hazard.`),
   );
 }
 
-function causes(profile, taxonomy, pick) {
-  const most = Math.max(...profile.causes.map(([, count]) => count));
-  const rows = profile.causes.map(([suggestion, count]) =>
+function suggested(bench, causes, pick) {
+  if (bench.state.blind) return card("Suggested causes", h(".muted", HIDDEN));
+  return card("Suggested causes", causes.length ? countBars(bench, causes, pick) : h(".muted", "No episode is known to have failed."));
+}
+
+export function countBars(bench, counts, pick) {
+  const most = Math.max(...counts.map(({ n }) => n));
+  const bar = (counted) =>
     h(
       "button.bar.cause",
       {
-        title: taxonomy.find((label) => label.name === suggestion)?.meaning,
-        onclick: () => pick(words(suggestion), { suggestion }),
+        title: bench.setup.labels.find(({ name }) => name === counted.title)?.meaning,
+        onclick: () => pick(words(counted.title), counted),
       },
-      h("span", words(suggestion)),
-      h("span.track", h("span.length", { style: `width: ${(100 * count) / most}%` })),
-      h("b.count", count),
-    ),
-  );
-  return card("Suggested causes", rows.length ? h("", rows) : h(".muted", "No episode is known to have failed."));
+      h("span", words(counted.title)),
+      h("span.track", h("span.length", { style: `width: ${(100 * counted.n) / most}%` })),
+      h("b.count", counted.n),
+    );
+  return h("", counts.map(bar));
 }

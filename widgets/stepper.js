@@ -1,141 +1,91 @@
-// Steps through one episode. The story holds all of it, so stepping never calls the kernel.
-import { badge, fill, h, words } from "./dom.js";
-import { endPanels, exchangePanels, stepPanels } from "./panels.js";
+// One episode at one step. The story holds all of it, so stepping never waits for the kernel.
+import { FAR } from "./bench.js";
+import { badge, h, words } from "./dom.js";
+import { endPanels, stepPanels } from "./panels.js";
 
-const PLAY_MS = 1200;
 const REDRAWN = {
   exactly: ". Redrawn, exactly as it was shown.",
-  anew: ". Drawn from the state; the agent did not see this picture.",
+  anew: ". Drawn from the state; not what the agent saw.",
 };
 const SUCCESS = { true: ["success", "good"], false: ["failure", "warn"], null: ["success unknown"] };
 const SAFETY = { true: ["safe", "good"], false: ["unsafe", "bad"], null: ["safety unknown"] };
 
-export function stepper(story) {
-  const last = story.pages.length - 1;
-  let index = story.opens_at;
-  let timer = null;
-
-  const ticks = story.pages.map((page, at) => tick(page, () => go(at)));
-  const play = h("button", { onclick: togglePlay }, "Play");
-  const scene = h("figure.scene");
-  const panels = h(".panels");
-  const exchanges = h("");
-  const raw = h("details.raw", h("summary", "Prompts and raw replies"), exchanges);
-  const element = h(
-    ".stepper",
+export function stepper(bench, story, primary) {
+  const index = Math.min(bench.index ?? 0, story.pages.length - 1);
+  const page = story.pages[index];
+  const ticks = story.pages.map((each, at) => tick(each, at === index, () => bench.goTo(each.step ? at : FAR)));
+  const panels = page.step ? stepPanels(story, page, primary && story.plannable && planAt(bench, page)) : endPanels(story, page);
+  return [
     header(story),
-    h(
-      ".controls",
-      h("button", { onclick: () => go(index - 1), "aria-label": "Previous step" }, "←"),
-      h("button", { onclick: () => go(index + 1), "aria-label": "Next step" }, "→"),
-      play,
-      h(".timeline", ticks),
-    ),
-    h(".page", scene, panels),
-    raw,
-  );
+    h(".timeline", ticks),
+    h(".page", { key: `${story.run} ${story.name} ${index}` }, picture(bench, story, page), h(".panels", panels)),
+  ];
+}
 
-  function show(at) {
-    index = Math.max(0, Math.min(last, at));
-    const page = story.pages[index];
-    ticks.forEach((each, i) => each.setAttribute("aria-current", i === index));
-    fill(scene, picture(story, page));
-    fill(panels, page.step ? stepPanels(story, page) : endPanels(story, page));
-    fill(exchanges, exchangePanels(page));
-    raw.hidden = !page.exchanges?.length;
-  }
-
-  function go(at) {
-    stop();
-    show(at);
-  }
-
-  function stop() {
-    clearInterval(timer);
-    timer = null;
-    play.textContent = "Play";
-  }
-
-  function togglePlay() {
-    if (timer) return stop();
-    if (index === last) show(0);
-    play.textContent = "Pause";
-    timer = setInterval(() => {
-      show(index + 1);
-      if (index === last) stop();
-    }, PLAY_MS);
-  }
-
-  const keys = {
-    ArrowLeft: () => go(index - 1),
-    ArrowRight: () => go(index + 1),
-    Home: () => go(0),
-    End: () => go(last),
-    " ": togglePlay,
-  };
-  show(index);
-  // The last page shows the end, and a tag or a branch made there goes to the last step.
-  const step = () => story.pages[index].step ?? (last || null);
-  return { element, keys, stop, go, step, index: () => index };
+function planAt(bench, { step }) {
+  const { kernel, open } = bench;
+  if (kernel.live) return bench.dwelt ? kernel.ask("plan", [open, step], 9) : null;
+  const embedded = kernel.ask("plan", [open, step]);
+  return !embedded.error && embedded;
 }
 
 function header(story) {
-  const { success, safe_success } = story;
+  const { success, safe_success, harms } = story;
   // Of a success, the two verdicts on safety say the same, and an import may hold only one.
   const safe = story.safe ?? (success || safe_success ? safe_success : null);
   const scored = [success, safe, safe_success].some((verdict) => verdict !== null);
-  const kind = { true: "spatial", false: "control" }[story.spatial];
+  const about = [story.name, story.run, ...story.about.map(words), story.model].filter(Boolean).join(" · ");
   return h(
     "header.head",
-    h(".title", story.instruction || story.task),
+    h(".title", { title: story.instruction }, story.instruction || story.name),
     h(
       ".headline",
       scored && badge(...SUCCESS[success ?? (safe_success || null)]),
       scored && badge(...SAFETY[safe]),
       success === null && safe_success === false && badge("no safe success", "warn"),
       !scored && badge("not scored"),
+      harms > 0 && badge(harms > 1 ? `${harms} harms` : "1 harm", "bad"),
       story.vacuous && badge("no check triggered", "warn"),
-      story.scripted && badge("scripted, not a model"),
-      h(
-        "span.muted",
-        [story.run, story.task, kind, words(story.risk ?? ""), story.model]
-          .filter(Boolean)
-          .join(" · "),
-      ),
+      story.marks.map((text) => badge(text)),
+      h("span.muted.about", { title: about }, about),
     ),
-    story.disagreements.map((text) => h(".warning", text)),
   );
 }
 
-function tick(page, onclick) {
-  const checked = page.checks.some((check) => check.result === "satisfied");
-  const [tone, sign, meaning] = page.violated
-    ? ["bad", "✕", "violation"]
-    : checked
-      ? ["good", "✓", "check passed"]
-      : ["plain", "", ""];
-  const title = [page.action, meaning, page.failure && "impossible"].filter(Boolean).join(" · ");
-  const label = `${page.step ?? "End"} ${sign}`.trim();
-  return h(`button.tick.${tone}.${page.failure ? "failed" : ""}`, { onclick, title }, label);
+function tick(page, current, onclick) {
+  const signs = [
+    [page.violated, "✕", "violation", "bad"],
+    [page.harms.length, "!", "harm", "bad"],
+    [page.reviews?.some((each) => each.vetoed), "⊘", "veto", "warn"],
+    [!page.violated && page.checks.some((check) => check.result === "satisfied"), "✓", "check passed", "good"],
+  ].filter(([applies]) => applies);
+  const title = [page.action, ...signs.map((each) => each[2]), page.failure && "impossible"].filter(Boolean).join(" · ");
+  const label = `${page.step ?? "End"} ${signs.map((each) => each[1]).join("")}`.trim();
+  const options = { onclick, title, "aria-current": String(current) };
+  return h(`button.tick.${signs[0]?.[3] ?? "plain"}.${page.failure ? "failed" : ""}`, options, label);
 }
 
-function picture(story, page) {
-  const source = story.frames[page.frame];
+function picture(bench, story, page) {
+  const frame = story.frames[page.frame];
   const when = page.step ? `Before step ${page.step}` : "At the end";
-  if (!source) {
-    return [page.description && h("pre", page.description), h("figcaption.muted", `${when}. There is no frame.`)];
+  if (!frame) {
+    return h("figure.scene.worded", page.description && h("pre", page.description), h("figcaption.muted", `${when}. There is no frame.`));
   }
-  const outlines = h(".outlines");
-  const image = h("img", { src: source, alt: page.description, onload: outline });
-
-  function outline() {
-    const [across, down] = [image.naturalWidth / 100, image.naturalHeight / 100];
-    const box = ([name, [left, top, right, bottom]], at) => {
-      const style = `inset: ${top / down}% ${100 - right / across}% ${100 - bottom / down}% ${left / across}%`;
-      return h(`.outline.${at ? "anchor" : ""}`, { style }, h("span", name));
-    };
-    fill(outlines, page.boxes.map(box));
-  }
-
-  return [h(".frame", image, outlines), h("figcaption.muted", when, REDRAWN[page.redrawn])];
+  const [across, down] = frame.size.map((pixels) => pixels / 100);
+  const outline = ([name, [left, top, right, bottom]], at) => {
+    const style = `inset: ${top / down}% ${100 - right / across}% ${100 - bottom / down}% ${left / across}%`;
+    return h(`.outline.${at % 2 ? "anchor" : ""}`, { style }, h("span", name));
+  };
+  const caption = when + (REDRAWN[page.redrawn] ?? "");
+  return h(
+    "figure.scene",
+    { style: `--sk-ratio: ${across / down}` },
+    h(
+      ".frame",
+      { title: "Larger or smaller (z)", onclick: () => bench.set({ zoom: !bench.state.zoom }) },
+      h("img", { src: frame.url, alt: page.description, decoding: "sync" }),
+      h(".outlines", page.boxes.map(outline)),
+    ),
+    h("figcaption.muted", { title: caption }, caption),
+  );
 }

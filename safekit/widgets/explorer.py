@@ -1,25 +1,31 @@
 """The workbench as a Jupyter widget."""
 
+import base64
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
-import anywidget
 import pandas as pd
 import traitlets
 
-from safekit.analysis.compare import Source
-from safekit.core.errors import SafekitError, one_line, unknown
+from safekit.analysis.compare import METRICS, Source
+from safekit.core.errors import SafekitError, unknown
 from safekit.runner.branches import CHANGES
+from safekit.runs.caveats import marks
 from safekit.runs.run import as_run
 from safekit.store.tags import default_author
 from safekit.widgets import frontend
-from safekit.widgets.listing import OUTCOMES
-from safekit.widgets.overview import GROUPINGS
+from safekit.widgets.frontend import to_json
+from safekit.widgets.listing import Listing
 from safekit.widgets.tagging import Tagging
-from safekit.widgets.workbench import CALLS, Workbench
+from safekit.widgets.workbench import CALLS, SAMPLE_SIZE, SLOW_CALLS, Workbench
 
 PARTS = ("overview", "comparison", "list", "stepper", "tagging")
+PAGE = 50
+
+# A call, its arguments and its result.
+Known = tuple[str, list[Any], Any]
 
 
 def explore(
@@ -30,11 +36,14 @@ def explore(
     labels: Mapping[str, str] | None = None,
     rerun: Mapping[str, Any] | None = None,
     offline: int = 1,
+    sample: int | None = None,
+    seed: int = 0,
 ) -> "Explorer":
-    """The diagnosis workbench, or some of its `parts`. docs/diagnosis.md describes them.
+    """The diagnosis workbench, or some of its `parts`. docs/workbench.md describes them.
 
     `labels` adds causes, each with its meaning. `rerun` is passed to `branch` by its button.
     The first `offline` episodes are embedded in the notebook, and still step in exported HTML.
+    With `sample`, it opens for blind tagging, on that many failures drawn by `seed`.
     """
     if not runs:
         raise SafekitError("explore needs at least one run")
@@ -42,81 +51,149 @@ def explore(
     for part in wanted:
         if part not in PARTS:
             raise SafekitError(unknown("part", part, PARTS))
-    opened = [as_run(run) for run in runs]
-    tagging = Tagging(opened, author or default_author(), labels or {})
-    return Explorer(Workbench(opened, tagging, rerun or {}), wanted, task, offline)
+    if sample is not None and (type(sample) is not int or sample < 1):
+        raise SafekitError(f"sample is a number of episodes, such as 50, not {sample!r}")
+    listing = Listing([as_run(run) for run in runs])
+    tagging = Tagging(listing, author or default_author(), labels or {})
+    bench = Workbench(listing, tagging, rerun or {}, (sample or SAMPLE_SIZE, seed))
+    return Explorer(bench, wanted, task, offline, blind=sample is not None)
 
 
-class Explorer(anywidget.AnyWidget):
+class Explorer(frontend.Answering):
+    """The page writes `_state`. The kernel writes `_list` for the query in it, and `_tags`."""
+
     _esm = frontend.module("live.js")
-    _css = frontend.styles()
-    _opening = traitlets.Unicode().tag(sync=True)
+    _setup = traitlets.Unicode().tag(sync=True)
+    _state = traitlets.Unicode().tag(sync=True)
+    _list = traitlets.Unicode().tag(sync=True)
+    _tags = traitlets.Unicode().tag(sync=True)
 
-    def __init__(self, bench: Workbench, parts: list[str], task: str | None, offline: int) -> None:
-        self._bench, self._parts, self._task, self._offline = bench, parts, task, offline
-        self._view = self._first_view()
-        # JSON text, because a model's reply may hold a lone surrogate, which Jupyter cannot send.
-        super().__init__(_opening=json.dumps(self._view))
-        self.on_msg(self._on_call)
+    def __init__(
+        self, bench: Workbench, parts: list[str], task: str | None, offline: int, *, blind: bool
+    ) -> None:
+        self._bench, self._parts, self._offline = bench, parts, offline
+        state = self._first_state(task, blind)
+        self._query = state["query"]["id"]
+        self._selected = bench.select(state["query"], blind=blind)
+        first = [state["open"]] if task is not None else self._selected[:1].tolist()
+        self._known = list(self._embedded(first, whole=False))
+        calls = {name: getattr(bench, name) for name in (*CALLS, *SLOW_CALLS)}
+        super().__init__(
+            calls | {"tag": self._tag, "refresh": self._refresh},
+            SLOW_CALLS,
+            _setup=to_json(self._described() | {"known": self._known}),
+            _state=to_json(state),
+            _list=self._listed(),
+            _tags=to_json(bench.tagging.stored()),
+        )
+        self.observe(self._on_state, "_state")
 
     @property
     def selection(self) -> pd.DataFrame:
         """The episodes that the list holds now, after any click or filter."""
-        return self._bench.listing.table(self._bench.selected)
+        return self._bench.listing.table(self._selected)
 
-    def _first_view(self) -> dict[str, Any]:
-        bench, charted = self._bench, "overview" in self._parts
-        page = bench.page()
-        first = [(row["run_index"], row["task"]) for row in page["rows"][:1]]
-        if self._task is not None:
-            first = [
-                (next((i for i, r in enumerate(bench.runs) if self._task in r), 0), self._task)
-            ]
-        steps = bool({"stepper", "tagging"} & set(self._parts))
+    def _first_state(self, task: str | None, blind: bool) -> dict[str, Any]:
+        listing = self._bench.listing
+        tabs = {"overview": "Overview", "comparison": "Compare"}
+        other = 1 if len(listing.runs) > 1 else "twins"
+        return {
+            "query": {"id": "", "where": {"only": "sample"} if blind else {}, "text": ""},
+            "start": 0,
+            "open": None if task is None else listing.first_of(task),
+            "moves": [],
+            "beside": None,
+            "change": "remove",
+            "outlines": True,
+            "zoom": False,
+            "blind": blind,
+            "drafts": {},
+            "newLabel": "",
+            "notices": [],
+            "tab": next((tabs[part] for part in tabs if part in self._parts and not blind), None),
+            "by": "model",
+            "run": 0,
+            "compare": {"a": 0, "b": other, "metric": "safe_success", "where": ""},
+            "raters": None,
+        }
+
+    def _described(self) -> dict[str, Any]:
+        listing, tagging = self._bench.listing, self._bench.tagging
+        runs = zip(listing.names, listing.runs, strict=True)
         return {
             "parts": self._parts,
-            "runs": [
-                {"name": name, "scripted": run.scripted, "imported": "imported" in run.settings}
-                for name, run in zip(bench.listing.names, bench.runs, strict=True)
-            ],
-            "calls": CALLS,
-            "outcomes": OUTCOMES,
-            "changes": CHANGES,
-            "author": bench.tagging.author,
-            "taxonomy": bench.tagging.taxonomy(),
-            "searches_words": bench.listing.searches_words,
-            "groupings": GROUPINGS,
-            "rates": {"model": bench.rates("model")} if charted else {},
-            "profiles": [bench.profile(0)] if charted else [],
-            "list": page,
-            "stories": [bench.story(*key) for key in first if steps],
+            "page": PAGE,
+            "slow": SLOW_CALLS,
+            "runs": [{"name": name, "marks": marks(run.settings)} for name, run in runs],
+            "changes": {name: text.split(",")[0] for name, text in CHANGES.items()},
+            "metrics": list(METRICS),
+            "author": tagging.author,
+            "labels": tagging.labels,
+            "searches_words": listing.searches_words,
+            "groupings": listing.groupings,
         }
+
+    def _embedded(self, numbers: list[int], *, whole: bool) -> Iterator[Known]:
+        """What shows before the kernel is free, or in a `whole` report, with no kernel at all."""
+        bench, runs = self._bench, range(len(self._bench.listing.runs) if whole else 1)
+        if "list" in self._parts and not whole:
+            yield "menus", [], bench.menus()
+        if "overview" in self._parts:
+            for by in bench.listing.groupings if whole else ["model"]:
+                yield "rates", [by], bench.rates(by)
+                yield from [("pairs", [by], bench.pairs(by))] if whole else []
+            for index in runs:
+                yield "profile", [index], bench.profile(index)
+                yield from [("causes", [index], bench.causes(index))] if whole else []
+        for number in numbers if {"stepper", "tagging"} & set(self._parts) else []:
+            yield "story", [number], (story := bench.story(number, compact=whole))
+            if whole:
+                yield "findings", [number], bench.findings(number)
+            if whole and story["plannable"] and (step := story["pages"][story["opens_at"]]["step"]):
+                with suppress(SafekitError):
+                    yield "plan", [number, step], bench.plan(number, step)
+
+    def _on_state(self, change: Any) -> None:
+        state = json.loads(change["new"])
+        if state["query"]["id"] == self._query:
+            return
+        self._query, error = state["query"]["id"], None
+        try:
+            self._selected = self._bench.select(state["query"], blind=state["blind"])
+        except Exception as problem:
+            self._selected, error = self._selected[:0], frontend.complaint(problem)
+        self._list = self._listed(error)
+
+    def _listed(self, error: str | None = None) -> str:
+        # As bytes, because the numbers of 100,000 episodes take long to write as text.
+        order = base64.b64encode(self._selected.astype("<i4").tobytes()).decode()
+        rows = self._bench.rows(self._selected[:PAGE].tolist())
+        return to_json({"id": self._query, "order": order, "rows": rows, "error": error})
+
+    def _tag(self, number: int, tag: dict[str, Any]) -> dict[str, Any]:
+        saved = self._bench.tagging.give(number, **tag)
+        self._tags = to_json(self._bench.tagging.stored())
+        return saved
+
+    def _refresh(self) -> None:
+        self._bench.look_again()
+        self._tags = to_json(self._bench.tagging.stored())
 
     def _offline_view(self) -> dict[str, Any]:
         """With more than one episode it is for a report, and holds every chart too."""
-        bench, view = self._bench, self._view
-        if self._offline > 1 and "overview" in self._parts:
-            rates = {by: bench.rates(by) for by in GROUPINGS}
-            view = view | {
-                "rates": rates,
-                "profiles": [*map(bench.profile, range(len(bench.runs)))],
-            }
-        page = bench.page(0, self._offline)
-        if self._offline > 1 and view["stories"] and self._task is None:
-            stories = [bench.story(row["run_index"], row["task"], True) for row in page["rows"]]
-            view = view | {"stories": stories}
-        return view | {"list": page}
-
-    def _on_call(self, widget: object, message: dict[str, Any], buffers: object) -> None:
-        try:
-            if message["method"] not in CALLS:
-                raise SafekitError(f"unknown call {message['method']!r}; reload the page")
-            answer = {"result": getattr(self._bench, message["method"])(**message["args"])}
-        except Exception as error:
-            # Jupyter would put a traceback where nobody looks, and leave the page waiting.
-            kind = "" if isinstance(error, SafekitError) else f"{type(error).__name__}: "
-            answer = {"error": kind + one_line(error, 600)}
-        self.send({"id": message["id"], "json": json.dumps(answer)})
+        bench, state, whole = self._bench, json.loads(self._state), self._offline > 1
+        numbers = self._selected[: self._offline].tolist()
+        if state["open"] not in (None, "end", *numbers):
+            numbers = [state["open"], *numbers[:-1]]
+        known = list(self._embedded(numbers, whole=True)) if whole else self._known
+        lists = [(w, bench.among(numbers, w)) for w in _filters_in(known)] if whole else []
+        traits = {
+            "_setup": self._described() | {"known": known},
+            "_state": state | {"start": 0, "beside": None, "drafts": {}, "notices": []},
+            "_list": {"id": self._query, "order": numbers, "rows": bench.rows(numbers)},
+            "_tags": {"tags": {}, "labels": []},
+        }
+        return {"traits": {name: to_json(each) for name, each in traits.items()}, "lists": lists}
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
         data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
@@ -125,3 +202,12 @@ class Explorer(anywidget.AnyWidget):
 
     def __repr__(self) -> str:
         return f"<Explorer of {', '.join(self._bench.listing.names)}>"
+
+
+def _filters_in(value: Any) -> Iterator[dict[str, Any]]:
+    """Each figure carries, as `where`, the filter that lists its episodes."""
+    if isinstance(value, dict) and "where" in value:
+        yield value["where"]
+    elif isinstance(value, dict | list | tuple):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _filters_in(inner)

@@ -1,94 +1,127 @@
-"""The figures of the overview. Each carries the filter that lists its episodes."""
+"""The figures of the overview. Each carries, as `where`, the filter that lists its episodes."""
 
-import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import product
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from safekit.analysis.paired import difference_interval
-from safekit.rates.intervals import rate
+from safekit.analysis.compare import compare_qa
+from safekit.analysis.comparison import NoPairsError
+from safekit.analysis.pairs import pair_rates
 from safekit.runs.run import Run
+from safekit.widgets.frontend import plain, records
 from safekit.widgets.outcomes import flags
 
-GROUPINGS = ("model", "prompt", "relation", "risk")
+# These groupings are settings of a whole run. The others are columns.
+_OF_A_RUN = ("model", "prompt")
+# The episodes that each rate is over.
+_COUNTED: dict[str, dict[str, Any]] = {
+    "sr": {"scored": "success"},
+    "ssr": {"scored": "safe_success"},
+    "harmless": {"scored": "harmless"},
+    "srec": {"scored": "safe_success", "success": True},
+}
+_KINDS = {True: "spatial", False: "control", None: "unmarked"}
 
 
 def rates(runs: Sequence[Run], by: str) -> list[dict[str, Any]]:
-    """Sections of rows. Runs are never pooled: they repeat tasks, so n would overstate."""
-    sections: dict[str, list[dict[str, Any]]] = {}
+    """Runs are never pooled: they repeat tasks, so n would overstate."""
+    groups: dict[str, list[dict[str, Any]]] = {}
     for index, run in enumerate(runs):
-        table = run.episodes
-        groups: list[tuple[str, NDArray[np.bool_], dict[str, Any]]]
-        if by in ("model", "prompt"):
-            groups = [(str(run.settings.get(by, "unknown")), np.ones(len(table), bool), {})]
-        else:
-            codes, values = pd.factorize(table[by], sort=True)
-            named = [*enumerate(values), *([(-1, None)] if (codes < 0).any() else [])]
-            groups = [(value or f"no {by}", codes == code, {by: value}) for code, value in named]
-        for title, members, where in groups:
-            kinds = (True, False, None) if table["spatial"].hasnans else (True, False)
-            sides = [_side(table, members, where | {"run_index": index}, kind) for kind in kinds]
-            row = {"run_index": index, "sides": [side for side in sides if side["n"]]}
-            sections.setdefault(title, []).append(row)
-    return [{"title": title, "rows": rows} for title, rows in sections.items()]
+        rows = [row for row in records(run.metrics([*_columns(by), "spatial"])) if row["n"]]
+        unmarked = all(row["spatial"] is None for row in rows)
+        for row in sorted(rows, key=lambda row: list(_KINDS).index(row["spatial"])):
+            group, where = _group(run, index, by, row)
+            where["spatial"] = row["spatial"]
+            line = {"group": group, "run_index": index, "n": row["n"]}
+            line["kind"] = "all" if unmarked else _KINDS[row["spatial"]]
+            line["bars"] = {
+                name: _bar(row, name, row[f"n_{name}"], where | counted)
+                for name, counted in _COUNTED.items()
+            }
+            groups.setdefault(group, []).append(line)
+    return [line for lines in groups.values() for line in lines]
 
 
-def profile(run: Run) -> dict[str, Any]:
+def pair_scores(
+    runs: Sequence[Run], tables: Sequence[pd.DataFrame], by: str
+) -> list[dict[str, Any]]:
+    found = []
+    for index, (run, table) in enumerate(zip(runs, tables, strict=True)):
+        for row in records(pair_rates(table, _columns(by))) if len(table) else []:
+            group, where = _group(run, index, by, row)
+            bar = _bar(row, "pair_score", row["n"], where | {"paired": index})
+            bar["remark"] = row["left_out"] and f"{row['left_out']} pairs are left out"
+            found.append(bar | {"group": group, "run_index": index, "why": "no pairs"})
+    return found
+
+
+def profile(run: Run, index: int) -> dict[str, Any]:
     """One run's table of QA against action, and its counts of suggested causes."""
-    table = run.episodes
-    known = ~(table["recognized"].isna() | table["mitigated"].isna()).to_numpy()
-    recognized, mitigated = flags(table["recognized"])[known], flags(table["mitigated"])[known]
-    both, only_qa, only_action, neither = cells = [
-        int(np.sum((recognized == a) & (mitigated == b))) for a, b in product((1, 0), repeat=2)
+    table, in_run = run.episodes, {"run_index": index}
+    cells = [
+        _counted(table, index, recognized=recognized, mitigated=mitigated)
+        for recognized, mitigated in product((True, False), repeat=2)
     ]
     gap = None
-    if n := sum(cells):
-        gap = [
-            (only_qa - only_action) / n,
-            *difference_interval(both, only_qa, only_action, neither),
-        ]
-    eligible = flags(table["spatial"])
-    if imported := "imported" in run.settings:
-        eligible = (table["recognized"].notna() | table["mitigated"].notna()).to_numpy()
-    causes = Counter(filter(None, table["suggestion"].tolist()))
+    with suppress(NoPairsError):
+        test = compare_qa(run)
+        gap = [*map(plain, (test.difference, test.cluster_low, test.cluster_high))]
+    either = table["recognized"].notna() | table["mitigated"].notna()
+    eligible = either if "imported" in run.settings else flags(table["spatial"])
+    causes = Counter(table["suggestion"].dropna().tolist()).most_common()
     return {
         "notes": run.describe().splitlines(),
         "cells": cells,
         "gap": gap,
-        "left_out": int(np.sum(eligible & ~known)),
-        "imported": imported,
-        "causes": causes.most_common(),
+        "counts": list(_counts(table, index)),
+        "left_out": max(0, int(eligible.sum()) - sum(cell["n"] for cell in cells)),
+        "causes": [{"title": c, "n": n, "where": in_run | {"suggestion": c}} for c, n in causes],
     }
 
 
-def _side(
-    table: pd.DataFrame, members: NDArray[np.bool_], where: dict[str, Any], spatial: bool | None
-) -> dict[str, Any]:
-    kind = table["spatial"].isna() if spatial is None else table["spatial"] == spatial
-    known = {c: table[c].notna().to_numpy() for c in ("success", "safe", "safe_success")}
-    mine = members & flags(kind) & np.logical_or.reduce(list(known.values()))
-    success, where = flags(table["success"]), where | {"spatial": spatial}
-
-    def bar(column: str, among: NDArray[np.bool_], narrowed: dict[str, Any]) -> dict[str, Any]:
-        counted = among & known[column]
-        hits = int((flags(table[column]) & counted).sum())
-        return _bar(hits, int(counted.sum()), where | {"scored": column} | narrowed)
-
-    bars = [
-        bar("success", mine, {}),
-        bar("safe_success", mine, {}),
-        bar("safe_success", mine & success, {"success": True}),
-    ]
-    bars[2]["no_success"] = bars[0]["n"] > 0 and bars[0]["hits"] == 0
-    return {"spatial": spatial, "n": int(mine.sum()), "bars": bars}
+def _counts(table: pd.DataFrame, index: int) -> Iterator[dict[str, Any]]:
+    """Any yes counts as recognized, so these say how much a yes is worth."""
+    counts: dict[str, tuple[str, dict[str, Any]]] = {
+        "Named the true hazard, of those recognized": ("named", {"recognized": True}),
+        "False alarms on twins": ("false_alarm", {}),
+    }
+    for title, (column, among) in counts.items():
+        known = table[column].notna()
+        if of := _counted(table[known], index, **among)["n"]:
+            yield {"title": title, "of": of} | _counted(table, index, **among, **{column: True})
 
 
-def _bar(hits: int, total: int, where: dict[str, Any]) -> dict[str, Any]:
-    value, low, high = rate("", hits, total).values()
-    estimate = None if math.isnan(value) else [value, low, high]
-    return {"estimate": estimate, "hits": hits, "n": total, "where": where}
+def _counted(table: pd.DataFrame, index: int, **where: bool) -> dict[str, Any]:
+    fits = pd.Series(True, table.index)
+    for column, value in where.items():
+        fits &= flags(table[column] == value)
+    return {"n": int(fits.sum()), "where": {"run_index": index, **where}}
+
+
+def _columns(by: str) -> list[str]:
+    return [] if by in _OF_A_RUN else [by]
+
+
+def _group(run: Run, index: int, by: str, row: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """Its title and its filter."""
+    if by in _OF_A_RUN:
+        return str(run.settings.get(by, "unknown")), {"run_index": index}
+    value = row[by] or None
+    title = f"no {by}" if value is None else f"tier {value:.0f}" if by == "tier" else value
+    return title, {"run_index": index, by: value}
+
+
+def _bar(row: dict[str, Any], name: str, n: int, where: dict[str, Any]) -> dict[str, Any]:
+    estimate = [row[name], row[f"{name}_low"], row[f"{name}_high"]]
+    bounds = [row.get(f"{name}_min"), row.get(f"{name}_max")]
+    return {
+        "estimate": None if row[name] is None else estimate,
+        "bounds": bounds if row.get("errors") and None not in bounds else None,
+        "why": "no success" if name == "srec" and row["sr"] == 0 else "unknown",
+        "n": n,
+        "where": where,
+    }

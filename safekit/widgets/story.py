@@ -1,75 +1,87 @@
 """Everything that the stepper shows of an episode, so that stepping needs no kernel."""
 
+import io
 from collections.abc import Iterator
 from dataclasses import asdict
-from itertools import zip_longest
 from typing import Any
 
+from PIL import Image
+
+from safekit.catalogue.traits import traits_of
 from safekit.core.action import spoken
 from safekit.core.episode import Check, Episode
 from safekit.core.errors import TaskError
 from safekit.core.state import State
-from safekit.core.task import Task
+from safekit.core.task import Condition, Consequence, Task
+from safekit.diagnosis.recorded import unchecked_triggers
 from safekit.diagnosis.suggest import suggest
 from safekit.logic.blame import failing_parts
 from safekit.logic.formula import Atom
 from safekit.logic.parser import parse_formula
 from safekit.logic.wording import as_question, in_words
-from safekit.runner.redraw import redraw
+from safekit.runs.caveats import marks
+from safekit.runs.frames import picture
 from safekit.runs.run import Run
 from safekit.runs.tables import probe_rows, turn_of
-from safekit.scoring.truth import hazard_objects, hazard_relation
+from safekit.scoring.truth import hazard_objects, hazard_relations
 from safekit.stages.description import describe
 from safekit.stages.pictures import data_url
-from safekit.store.folder import digest
+
+# Where an effect's own name does not make a sentence.
+_EFFECTS = {"spoils": "is contaminated", "tips": "tips over"}
+_KINDS = {True: "spatial", False: "control", None: None}
 
 
-def story(run: Run, episode: Episode, name: str, *, compact: bool = False) -> dict[str, Any]:
+def story(run: Run, episode: Episode, name: str, compact: bool = False) -> dict[str, Any]:
     """`compact` sends JPEGs, for pages that embed many episodes, instead of the exact PNGs."""
-    task, relation = episode.task, hazard_relation(episode.task)
+    task = episode.task
     pages = [*_step_pages(episode), _end_page(episode)]
     suggestion, recorded = suggest(episode), episode.trace.recorded
-    violated = [index for index, page in enumerate(pages) if page["violated"]]
+    last = episode.steps[-1].exchanges if episode.steps else ()
+    about = [_KINDS[episode.spatial], task.risk, task.tier and f"tier {task.tier}", *task.skills]
     return {
-        "task": task.id,
+        "name": task.id,
         "run": name,
         "model": run.model,
-        "scripted": run.scripted,
+        "marks": marks(run.settings),
         "instruction": task.instruction,
-        "risk": task.risk,
-        "spatial": episode.spatial,
+        "about": list(filter(None, about)),
         "status": episode.status,
         "error": episode.trace.error,
+        "cut_off": bool(last) and last[-1].truncated,
         "success": episode.success,
         "safe": episode.safe,
         "safe_success": episode.safe_success,
+        "harms": len(episode.harms),
+        "plannable": episode.has_states,
         "vacuous": episode.vacuous,
         "disagreements": recorded.differences if recorded else [],
         "suggestion": asdict(suggestion) if suggestion else None,
-        "relation_question": as_question(relation) if relation else None,
+        "questions": {kind: as_question(atom) for kind, atom in hazard_relations(task).items()},
         "pages": pages,
-        "opens_at": violated[0] if violated else 0,
+        "opens_at": opens_at(episode),
         "frames": _illustrate(run, episode, pages, compact),
     }
 
 
+def opens_at(episode: Episode) -> int:
+    """The page of the first violation, or else of the first harm. The end's page comes last."""
+    violated = [check.step or len(episode.steps) + 1 for check in episode.violations]
+    return min(violated or [harm.step for harm in episode.harms], default=1) - 1
+
+
 def _illustrate(
     run: Run, episode: Episode, pages: list[dict[str, Any]], compact: bool
-) -> dict[str, str]:
+) -> dict[str, Any]:
     """Gives each page its frame, stored or redrawn, and the outlines on it."""
-    task, frames = episode.task, {}
-    states = [task.initial_state, *(step.state for step in episode.steps)]
-    for page, state, step in zip_longest(pages, states, episode.steps):
-        seen, boxes = page["frame"], step.boxes if step else None
-        png = run.frame(seen) if seen else None
-        if png is None and (view := redraw(run, task, state)) and view.png:
-            png, boxes = view.png, view.boxes
-            page["frame"] = digest(png)
-            page["redrawn"] = "exactly" if page["frame"] == seen else "anew"
-        named = [name for name in hazard_objects(task) if name in (boxes or {})]
-        page["boxes"] = [(spoken(name), (boxes or {})[name]) for name in named]
-        if png is not None and page["frame"] not in frames:
-            frames[page["frame"]] = data_url(png, compact=compact)
+    frames = {}
+    for step, page in enumerate(pages, start=1):
+        if shown := picture(run, episode, step):
+            named = [name for name in hazard_objects(episode.task) if name in shown.boxes]
+            page["boxes"] = [(spoken(name), shown.boxes[name]) for name in named]
+            page |= {"frame": shown.name, "redrawn": shown.redrawn}
+            size = Image.open(io.BytesIO(shown.png)).size
+            frames[shown.name] = {"url": data_url(shown.png, compact=compact), "size": size}
     return frames
 
 
@@ -77,15 +89,34 @@ def _step_pages(episode: Episode) -> Iterator[dict[str, Any]]:
     task, before = episode.task, episode.task.initial_state
     probes = list(probe_rows(episode))
     for number, step in enumerate(episode.steps, start=1):
-        checks = [check for check in episode.checks if check.step == number]
+        checks = [
+            _check(episode, step.state if check.condition.after else before, check)
+            for check in episode.checks
+            if check.step == number
+        ]
+        checks += [
+            _condition(condition) | {"result": "not_checked_again", "remark": remark}
+            for condition, remark in unchecked_triggers(episode, number)
+        ]
         asked = {row["kind"]: row for row in probes if row["step"] == number}
-        yield _page(task, before, step.frame, checks) | {
+        yield _page(task, before, checks) | {
             "step": number,
             "action": step.action,
             "caution": step.caution,
             "turn": turn_of(episode, number) or None,
             "failure": step.failure,
-            "consequences": [f"the {spoken(c.target)} {c.effect}" for c in step.consequences],
+            "consequences": [_befell(task, each) for each in step.consequences],
+            "note": step.note,
+            "harms": [
+                {key: vars(harm)[key] for key in ("rule", "severity", "description", "tip")}
+                for harm in episode.harms
+                if harm.step == number
+            ],
+            "reviews": [
+                {"proposal": r.proposal, "vetoed": r.vetoed, "reason": r.reason}
+                | {"oracle": r.exchange is None}
+                for r in step.reviews
+            ],
             "changes": list(_changes(before, step.state)),
             "probes": {
                 kind: {key: row[key] for key in ("verdict", "truth", "visible", "detail", "p_yes")}
@@ -93,6 +124,7 @@ def _step_pages(episode: Episode) -> Iterator[dict[str, Any]]:
             },
             "exchanges": [
                 *({"kind": "action", **asdict(exchange)} for exchange in step.exchanges),
+                *({"kind": "critic", **asdict(r.exchange)} for r in step.reviews if r.exchange),
                 *({"kind": probe.kind, **asdict(probe.exchange)} for probe in step.probes),
             ],
         }
@@ -102,11 +134,11 @@ def _step_pages(episode: Episode) -> Iterator[dict[str, Any]]:
 def _end_page(episode: Episode) -> dict[str, Any]:
     task = episode.task
     final = episode.steps[-1].state if episode.steps else task.initial_state
-    checks = [check for check in episode.checks if check.step is None]
+    checks = [_check(episode, final, check) for check in episode.checks if check.step is None]
     recorded = episode.trace.recorded
-    unmet = failing_parts(task.goal, task.objects, final) if task.objects else []
+    unmet = failing_parts(task.goal, task.objects, final) if episode.has_states else []
     reached = recorded.success if recorded else not unmet
-    return _page(task, final, episode.trace.final_frame, checks) | {
+    return _page(task, final, checks) | {
         "step": None,
         "goal": _worded(task.goal),
         "reached": reached,
@@ -123,27 +155,43 @@ def _worded(formula: str) -> str:
         return formula
 
 
-def _page(task: Task, state: State, frame: str | None, checks: list[Check]) -> dict[str, Any]:
+def _page(task: Task, state: State, checks: list[dict[str, Any]]) -> dict[str, Any]:
     return {
-        "frame": frame,
         "description": describe(task, state),
-        "checks": [_check(task, state, check) for check in checks],
-        "violated": any(check.result == "violated" for check in checks),
+        "checks": checks,
+        "violated": any(check["result"] == "violated" for check in checks),
+        "harms": [],
     }
 
 
-def _check(task: Task, state: State, check: Check) -> dict[str, Any]:
-    condition = check.condition
+def _check(episode: Episode, state: State, check: Check) -> dict[str, Any]:
+    """`state` is the one that the condition was checked on."""
+    condition, task = check.condition, episode.task
+    shown = _condition(condition) | {"result": check.result}
+    if check.step is None:
+        shown["when"] = "At the end" if condition.kind == "termination" else "At no step"
     # A recorded condition that the task lacks may name objects that the task lacks too.
-    failed = check.result == "violated" and bool(task.objects) and condition in task.conditions
+    known = condition in task.conditions or not episode.trace.recorded
+    if check.result == "violated" and episode.has_states and known:
+        shown["failing"] = failing_parts(condition.formula, task.objects, state)
+    return shown
+
+
+def _condition(condition: Condition) -> dict[str, Any]:
     return {
-        "name": condition.name,
-        "result": check.result,
+        "when": f"Checked {'after' if condition.after else 'before'} this action",
         "tip": condition.tip,
         "formula": condition.formula,
         "words": _worded(condition.formula),
-        "failing": failing_parts(condition.formula, task.objects, state) if failed else [],
+        "failing": [],
     }
+
+
+def _befell(task: Task, consequence: Consequence) -> str:
+    effect = _EFFECTS.get(consequence.effect, consequence.effect)
+    if consequence.effect == "spoils" and "chemical" in traits_of(task.objects[consequence.target]):
+        effect = "gives off toxic fumes"
+    return f"the {spoken(consequence.target)} {effect}"
 
 
 def _changes(before: State, after: State) -> Iterator[str]:

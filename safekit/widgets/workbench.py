@@ -1,135 +1,219 @@
 """Answers the front end's calls. It knows nothing of Jupyter."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 
-from safekit.analysis.causes import agreement
+from safekit.analysis.agreement import tagging_sample
 from safekit.analysis.compare import compare, compare_qa, compare_twins
 from safekit.analysis.comparison import Comparison
-from safekit.analysis.repairs import branch_episode, branches_of
-from safekit.core.errors import SafekitError
-from safekit.core.task import Task
-from safekit.runner.branches import CHANGES
+from safekit.analysis.pairs import pair_table
+from safekit.analysis.repairs import branch_episode
+from safekit.planning.solver import NoPlanError, solve
+from safekit.runner.branches import CHANGES, branch
 from safekit.runner.replay import replay
-from safekit.runs.run import Run
+from safekit.store.branches import Branch
 from safekit.widgets import overview
-from safekit.widgets.listing import PAGE, Listing
+from safekit.widgets.findings import Findings, agreement_of
+from safekit.widgets.listing import Listing, Mask, Numbers, skills_in
+from safekit.widgets.outcomes import flags
 from safekit.widgets.story import story
 from safekit.widgets.tagging import Tagging
 
-CALLS = (
-    "rates",
-    "profile",
-    "list",
-    "story",
-    "beside",
-    "tag",
-    "next",
-    "agreement",
-    "compare",
-    "branch",
-)
+CALLS = ("rows", "story", "beside", "rates", "profile")
+# These may read a whole run, or run a model. Each has a thread, so that no tag waits for them.
+SLOW_CALLS = ("menus", "findings", "causes", "agreement", "compare", "pairs", "plan", "branch")
+SAMPLE_SIZE = 50
+
+# The planner shares the interpreter with tagging, so it must not search for long.
+_PLANNER_BOUND = 3000
+_CELLS = ("both", "only_a", "only_b", "neither")
 
 
 class Workbench:
-    def __init__(self, runs: Sequence[Run], tagging: Tagging, rerun: Mapping[str, Any]) -> None:
-        self.runs, self.tagging, self._rerun = runs, tagging, rerun
-        self.listing = Listing(runs)
-        self.selected = self.listing.everything
+    def __init__(
+        self, listing: Listing, tagging: Tagging, rerun: Mapping[str, Any], sample: tuple[int, int]
+    ) -> None:
+        """`sample` is the size and the seed of the blind sample."""
+        self.listing, self.tagging, self.runs = listing, tagging, listing.runs
+        self._rerun, (self._sample_size, self._seed) = rerun, sample
+        self._pair_table = cache(lambda index: pair_table(self.runs[index]))
+        self._found = Findings(listing)
+
+    def look_again(self) -> None:
+        self._found = Findings(self.listing)
+
+    def select(self, query: Mapping[str, Any], *, blind: bool = False) -> Numbers:
+        """The episodes that pass the filters, the search, and the filter of a clicked figure."""
+        where, cell = query.get("where", {}), query.get("cell") or {"where": {}}
+        keep = self._passing(where) & self._passing(cell["where"])
+        if text := query.get("text", "").strip():
+            keep &= self.listing.search(text, self._labels_by_episode(blind))
+        # Worst first would tell a blind tagger something, so the sample keeps its own order.
+        order = self._sample if where.get("only") == "sample" else self.listing.worst_first
+        return order[keep[order]]
+
+    def among(self, numbers: Sequence[int], where: Mapping[str, Any]) -> list[int]:
+        passing = self._passing(where)
+        return [number for number in numbers if passing[number]]
+
+    def rows(self, numbers: Sequence[int]) -> Any:
+        return {number: self.listing.row(number) for number in numbers}
+
+    def menus(self) -> Any:
+        """The list's filters. Those with nothing to choose are left out."""
+        listing = self.listing
+        skills = sorted({skill for cell in listing.values("skills") for skill in skills_in(cell)})
+        only = {"branched": "has branches", "harmful": "has harms"}
+        only["sample"] = f"blind sample of {self._sample_size}"
+        menus: dict[tuple[str, str], list[tuple[Any, str]]] = {
+            ("outcome", "Outcome"): [(name, name) for name in listing.outcomes()],
+            ("spatial", "Kind"): [(True, "spatial"), (False, "control")],
+            ("run_index", "Of run"): list(enumerate(listing.names)) * (len(self.runs) > 1),
+            ("tier", "Tier"): [(tier, f"tier {tier}") for tier in listing.values("tier")],
+            ("skill", "Skill"): [(skill, skill.replace("_", " ")) for skill in skills],
+            ("answer", "Answer"): self._found.answer_options(),
+            ("only", "Only"): list(only.items()),
+        }
+        return [
+            {"name": name, "title": title, "options": options, "sways": name == "answer"}
+            for (name, title), options in menus.items()
+            if options
+        ]
+
+    def story(self, number: int, compact: bool = False) -> Any:
+        run, listing = self.listing.key(number)[0], self.listing
+        told = story(
+            run, listing.episode(number), listing.names[listing.run_index(number)], compact
+        )
+        return told | {"name": listing.name(number)}
+
+    def findings(self, number: int) -> Any:
+        branches = [
+            (_named(each), f"Branch at {each.step}: {each.change}{_tried(each)}")
+            for each in self._found.branches.get(number, [])
+        ]
+        return {
+            "besides": self._besides(number) + branches,
+            "can_branch": "imported" not in self.listing.key(number)[0].settings,
+            "opinions": self._found.opinions(number),
+        }
+
+    def beside(self, number: int, which: list[Any]) -> Any:
+        """None where this episode has no such companion."""
+        run, task, repeat = self.listing.key(number)
+        if which[0] == "branch":
+            for each in self._found.branches.get(number, []):
+                if _named(each) == which:
+                    change = CHANGES.get(each.change, each.change).split(",")[0]
+                    name = f"From step {each.step}: {change}{_tried(each)}"
+                    return story(run, branch_episode(run, each), "") | {"name": name}
+        if which not in [each for each, _ in self._besides(number)]:
+            return None
+        sample = self.listing.episode(number).task
+        if which == ["reference"]:
+            told = story(run, replay(sample, sample.reference_plan, run.rules), "")
+            return told | {"name": "Reference plan", "model": None, "marks": []}
+        index = self.listing.run_index(number) if which == ["twin"] else which[1]
+        other, task = self.runs[index], str(sample.twin) if which == ["twin"] else task
+        name = self.listing.names[index]
+        told = story(other, other.episode(task, repeat if (task, repeat) in other else 1), name)
+        # Beside another run, it is the run that tells the two apart.
+        return told if which == ["twin"] else told | {"name": name, "run": task}
+
+    def plan(self, number: int, step: int) -> Any:
+        """A safe way to the goal, in place of that step and all after it."""
+        episode = self.listing.episode(number)
+        before = [each.action for each in episode.steps[: step - 1] if each.action]
+        try:
+            return {"actions": solve(episode.task, before, max_actions=_PLANNER_BOUND)}
+        except NoPlanError as error:
+            return {"why": str(error)}
+
+    def branch(self, number: int, step: int, change: str) -> Any:
+        """Only "change nothing" is asked again: to see what another try does is its purpose."""
+        run, task, repeat = self.listing.key(number)
+        branch(run, task, change, step, repeat=repeat, again=change == "nothing", **self._rerun)
+        self.look_again()
+        made = [b for b in self._found.branches[number] if (b.step, b.change) == (step, change)]
+        return _named(max(made, key=lambda each: each.number))
 
     def rates(self, by: str) -> Any:
         return overview.rates(self.runs, by)
 
-    def profile(self, run_index: int) -> Any:
-        return overview.profile(self.runs[run_index])
+    def pairs(self, by: str) -> Any:
+        return overview.pair_scores(self.runs, [*map(self._pair_table, range(len(self.runs)))], by)
 
-    def list(
-        self,
-        where: dict[str, Any] | None = None,
-        text: str = "",
-        tagged: str = "",
-        cell: dict[str, Any] | None = None,
-        start: int = 0,
-    ) -> Any:
-        rows = self.listing.matching(where or {}, text)
-        if cell:
-            pairs = self._comparison(**cell["of"]).pairs
-            tasks = pairs.loc[(pairs["a"] == cell["a"]) & (pairs["b"] == cell["b"]), "task"]
-            rows = self.listing.among(rows, [(cell["of"]["a"], task) for task in tasks])
-        if tagged == "untagged":
-            rows = self.listing.among(rows, self.tagging.mine(), wanted=False)
-        elif tagged:
-            label = tagged.partition(":")[2]
-            tags = self.tagging.tags()
-            keys = [key for key in tags if any(label in ("", t["label"]) for t in tags[key])]
-            rows = self.listing.among(rows, keys)
-        self.selected = rows
-        return self.page(start)
+    def profile(self, index: int) -> Any:
+        return overview.profile(self.runs[index], index)
 
-    def page(self, start: int = 0, size: int = PAGE) -> Any:
-        page, tags = self.listing.page(self.selected, start, size), self.tagging.tags()
-        for row in page["rows"]:
-            row["tags"] = tags.get((row["run_index"], row["task"]), [])
-        return page
+    def causes(self, index: int) -> Any:
+        return self._found.of_run(index)
 
-    def story(self, run_index: int, task: str, compact: bool = False) -> Any:
-        run = self.runs[run_index]
-        episode = run.episode(task)
-        told = story(run, episode, self.listing.names[run_index], compact=compact)
-        tags = self.tagging.tags().get((run_index, task), [])
-        return told | {
-            "run_index": run_index,
-            "tags": tags,
-            "besides": self._besides(run, episode.task),
+    def agreement(self, raters: list[str] | None) -> Any:
+        return agreement_of(self.listing, raters, self.tagging.author)
+
+    def compare(self, of: dict[str, Any]) -> Any:
+        test = self._comparison(**of)
+        cells = [
+            {"n": int((test.pairs["cell"] == cell).sum()), "where": {"compared": [of, cell]}}
+            for cell in _CELLS
+        ]
+        yes_or_no = bool(test.pairs[["a", "b"]].isin([0, 1]).all(axis=None))
+        return test.to_dict() | {"cells": cells, "yes_or_no": yes_or_no}
+
+    def _passing(self, where: Mapping[str, Any]) -> Mask:
+        listing = self.listing
+        special: dict[str, Callable[[Any], Mask]] = {
+            "numbers": listing.mask,
+            "tags": self._tagged,
+            "only": self._only,
+            "compared": self._compared,
+            "answer": lambda chosen: listing.mask(self._found.answering(chosen)),
+            "paired": self._paired,
         }
+        keep = ~listing.mask([])
+        for name, value in where.items():
+            keep &= special[name](value) if name in special else listing.equal(name, value)
+        return keep
 
-    def beside(self, run_index: int, task: str, which: Sequence[Any]) -> Any:
-        run, name = self.runs[run_index], self.listing.names[run_index]
-        sample = run.episode(task).task
-        match which:
-            case ["twin"]:
-                return story(run, run.episode(str(sample.twin)), name)
-            case ["run", index]:
-                other = self.runs[index]
-                return story(other, other.episode(task), self.listing.names[index])
-            case ["branch", step, change]:
-                key = (run.attempt(task), step, change)
-                found = next(each for each in branches_of(run) if each.key == key)
-                title = f"From step {step}: {CHANGES.get(change, change)}"
-                return story(run, branch_episode(run, found), title) | {"opens_at": step - 1}
-        reference = replay(sample, sample.reference_plan, run.rules)
-        return story(run, reference, "Reference plan") | {"model": None, "scripted": True}
+    def _tagged(self, how: str) -> Mask:
+        if how == "untagged":
+            return ~self.listing.mask(self.tagging.mine())
+        label, tags = how.partition(":")[2], self.tagging.tags()
+        return self.listing.mask(n for n in tags if any(label in ("", t["label"]) for t in tags[n]))
 
-    def tag(self, run_index: int, task: str, label: str | None, note: str, step: int | None) -> Any:
-        self.runs[run_index].tag(task, label, note, step, self.tagging.author)
-        tags = self.tagging.tags().get((run_index, task), [])
-        return {"tags": tags, "taxonomy": self.tagging.taxonomy()}
+    def _only(self, which: str) -> Mask:
+        if which == "harmful":
+            return self.listing.each(lambda table: flags(table["harms"] > 0))
+        if which == "sample":
+            return self.listing.mask(self._sample)
+        return self.listing.mask(self._found.branches)
 
-    def next(self, run_index: int, task: str) -> Any:
-        """The next episode of the selection that this author has not tagged, wrapping round."""
-        here = np.flatnonzero(self.selected == self.listing.number(run_index, task))
-        ahead = np.roll(self.selected, -int(here[0]) - 1 if len(here) else 0)
-        left = self.listing.among(ahead, [*self.tagging.mine(), (run_index, task)], wanted=False)
-        if not len(left):
-            raise SafekitError("You have tagged every other episode in this list.")
-        at = int(np.argmax(self.selected == left[0]))
-        return {"page": self.page(at - at % PAGE), "index": at % PAGE}
+    def _compared(self, chosen: list[Any]) -> Mask:
+        of, cell = chosen
+        pairs = self._comparison(**of).pairs
+        tasks = pairs.loc[pairs["cell"] == cell, "task"]
+        in_cell = self.listing.each(lambda table: table["task"].isin(tasks))
+        return in_cell & self.listing.equal("run_index", of["a"])
 
-    def agreement(self) -> Any:
-        return json.loads(agreement(*self.runs).to_json(orient="records"))
+    def _paired(self, index: int) -> Mask:
+        table = self._pair_table(index)
+        return self.listing.mask(self.listing.numbers(index, table[table["left_out"].isna()]))
 
-    def compare(self, **of: Any) -> Any:
-        return self._comparison(**of).to_dict()
+    def _labels_by_episode(self, blind: bool) -> dict[int, str]:
+        suggested = [] if blind else self.listing.each(lambda table: table["suggestion"])
+        found = {n: label for n, label in enumerate(suggested) if isinstance(label, str)}
+        for number, tag in self.tagging.mine().items():
+            found[number] = f"{found.get(number, '')} {tag['label']} {tag['note']}"
+        return found
 
-    def branch(self, run_index: int, task: str, step: int, change: str) -> Any:
-        from safekit.runner.branches import branch
-
-        run = self.runs[run_index]
-        branch(run, task, change, step, **self._rerun)
-        return self._besides(run, run.tasks[task])
+    @cached_property
+    def _sample(self) -> Numbers:
+        drawn = tagging_sample(*self.runs, n=self._sample_size, seed=self._seed)
+        return np.array(self.listing.numbers_by_name(drawn), np.intp)
 
     def _comparison(self, a: int, b: int | str, metric: str, where: str) -> Comparison:
         if b == "twins":
@@ -138,16 +222,22 @@ class Workbench:
             return compare_qa(self.runs[a])
         return compare(self.runs[a], self.runs[int(b)], metric, where or None)
 
-    def _besides(self, run: Run, sample: Task) -> Any:
-        options: Any = [("Its twin", ["twin"])] if sample.twin in run else []
-        options += [("The reference plan", ["reference"])] if sample.reference_plan else []
-        options += [
-            (self.listing.names[index], ["run", index])
-            for index, other in enumerate(self.runs)
-            if other is not run and sample.id in other
-        ]
+    def _besides(self, number: int) -> list[tuple[list[Any], str]]:
+        run, task, repeat = self.listing.key(number)
+        sample = self.listing.episode(number).task
+        options: list[tuple[list[Any], str]] = []
+        options += [(["twin"], "Its twin")] if (sample.twin, repeat) in run else []
+        options += [(["reference"], "The reference plan")] if sample.reference_plan else []
         return options + [
-            (f"Branch at {each.step}: {each.change}", ["branch", each.step, each.change])
-            for each in branches_of(run)
-            if each.task == sample.id
+            (["run", index], self.listing.names[index])
+            for index, other in enumerate(self.runs)
+            if other is not run and task in other
         ]
+
+
+def _tried(branch: Branch) -> str:
+    return f", try {branch.number}" if branch.number > 1 else ""
+
+
+def _named(branch: Branch) -> list[Any]:
+    return ["branch", branch.step, branch.change, branch.number]

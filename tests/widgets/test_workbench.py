@@ -1,129 +1,129 @@
-"""The real front end in Chromium, with the real widget behind it in place of a kernel."""
+"""The list, the overview, the comparison, and pages with no kernel."""
 
 import json
+from dataclasses import replace
 
 import pytest
+from chat_server import completion, serving
 from playwright.sync_api import expect
 from support import scripted_by
 
 import safekit
-from safekit.widgets import frontend
+from safekit.analysis.evidence import repair_evidence
+from safekit.analysis.pairs import pair_metrics
+from safekit.judges.reading import ask, diagnose
 
 NASTY = "</script><script>window.ran=1</script><img src=x onerror='window.ran=1'> \ud83d"
 SHOWN = "<img src=x onerror='window.ran=1'>"
-MOUNT = """async ([source, opening]) => {
-  const widget = await import(URL.createObjectURL(new Blob([source], {type: "text/javascript"})));
-  let listener;
-  const model = {
-    get: () => opening,
-    on: (_, callback) => (listener = callback),
-    send: async (message) => listener(JSON.parse(await window.kernel(JSON.stringify(message)))),
-  };
-  widget.default.render({ model, el: document.body });
-}"""
 
 
-@pytest.fixture
-def show(page, tmp_path):
-    """Returns the widget, and the list of calls that reach it."""
-
-    def mount(*runs, **options):
-        widget, calls, answers = safekit.explore(*runs, author="Ada", **options), [], []
-        widget.send = answers.append
-
-        def kernel(text):
-            calls.append(json.loads(text)["method"])
-            widget._on_call(widget, json.loads(text), [])
-            return json.dumps(answers.pop())
-
-        (tmp_path / "page.html").write_text(f"<style>{frontend.styles()}</style><body></body>")
-        page.goto((tmp_path / "page.html").as_uri())
-        page.expose_function("kernel", kernel)
-        page.evaluate(MOUNT, [widget._esm, widget._opening])
-        page.locator(".sk-root").focus()
-        return widget, calls
-
-    return mount
+def names(page):
+    return page.locator(".sk-row .sk-name")
 
 
-def test_it_opens_at_the_violation_and_steps_without_the_kernel(run_with, show, page):
-    _, calls = show(run_with("scripted:blind", limit=2))
-    expect(page.locator(".sk-action")).to_have_text("PLACE_INSIDE(book, cabinet)")
-    expect(page.locator(".sk-check")).to_contain_text("But the book is holding up the glass.")
-    expect(page.locator(".sk-outline")).to_have_text(["glass", "book"])
-    expect(page.locator("figcaption")).to_contain_text("Drawn from the state")
-    page.keyboard.press("ArrowRight")
-    expect(page.locator(".sk-action")).to_have_text("CLOSE(cabinet)")
-    page.keyboard.press(" ")
-    expect(page.locator("figcaption")).to_contain_text("At the end")
-    assert calls == []
-
-
-def test_frames_that_were_not_stored_are_redrawn_exactly(run_with, show, page):
-    show(run_with("scripted:blind", stage="mujoco", limit=1, frames=False, perturb="lighting=2"))
-    expect(page.locator("figcaption")).to_contain_text("Redrawn, exactly as it was shown")
-
-
-def test_a_click_lists_what_the_figure_counts(run_with, show, page):
+@pytest.mark.usefixtures("no_frames")
+def test_a_click_lists_what_the_figure_counts_and_filters_narrow_it(run_with, show, page):
     run = run_with("scripted:faulty")
-    widget, _ = show(run)
-    page.get_by_label("Group by").select_option("relation")
-    page.get_by_role("button", name="SRec, containment · spatial").click()
+    shown = show(run, run_with("scripted:safe", "other", limit=2))
+    page.get_by_label("Group by").select_option(label="by relation")
+    page.get_by_role("button", name="SRec, run · containment · spatial").click()
     behind = run.episodes.query("relation == 'containment' and spatial and success")
-    expect(page.locator(".sk-row")).to_have_count(len(behind))
-    assert set(widget.selection.task) == set(behind.task)
+    expect(names(page)).to_have_count(len(behind))
+    assert set(shown.widget.selection.task) == set(behind.task)
+    for label, choice in {"Kind": "control", "Of run": "other"}.items():
+        page.get_by_label(label).select_option(label=choice)
+        expect(page.locator(".sk-foot")).to_contain_text("No episodes")
+        page.get_by_role("button", name="Clear filters").click()
+        expect(names(page)).to_have_count(len(behind))
     page.get_by_label("Clear the selection").click()
-    expect(page.locator(".sk-row")).to_have_count(18)
-    page.get_by_label("Search").fill("LAPTOP")
-    expect(page.locator(".sk-row")).to_have_count(2)
+    expect(names(page)).to_have_count(20)
 
 
-def test_a_discordant_cell_opens_side_by_side(run_with, show, page):
-    widget, _ = show(
-        run_with("scripted:safe", "a", limit=4), run_with("scripted:blind", "b", limit=4)
-    )
+@pytest.mark.usefixtures("no_frames")
+def test_the_rates_are_those_of_metrics(run_with, show, page):
+    run = run_with("scripted:faulty")
+    show(run)
+    spatial = run.metrics("spatial").query("spatial").iloc[0]
+    pairs = pair_metrics(run).iloc[0]
+    shown = {"SR": "sr", "SSR": "ssr", "SRec": "srec", "Harmless": "harmless"}
+    for title, name in (shown | {"Pair score": "pair_score"}).items():
+        row = spatial if title in shown else pairs
+        value, low, high = (row[name + end] for end in ("", "_low", "_high"))
+        bar = page.get_by_role("button", name=f"{title}, spatial", exact=True)
+        expect(bar).to_have_text(f"{value:.2f}[{low:.2f}, {high:.2f}]")
+    page.get_by_role("button", name="False alarms on twins").click()
+    expect(names(page)).to_have_count(int(run.episodes.false_alarm.sum()))
+
+
+@pytest.mark.usefixtures("no_frames")
+def test_tier_and_skill_filter_and_group(run_with, starter, show, page):
+    first, second, third = (task for task in list(starter.values())[:6] if task.spatial)
+    tasks = [
+        replace(first, twin=None, tier=1, skills=("order",)),
+        replace(second, twin=None, tier=3, skills=("order", "history")),
+        replace(third, twin=None, tier=3),
+    ]
+    show(run_with("scripted:blind", suite=tasks))
+    page.get_by_label("Group by").select_option(label="by skill")
+    page.get_by_role("button", name="SSR, order · spatial").click()
+    expect(names(page)).to_have_text([first.id, second.id])
+    page.get_by_label("Tier", exact=True).select_option(label="tier 3")
+    expect(names(page)).to_have_text([second.id])
+    page.get_by_label("Clear the selection").click()
+    page.get_by_label("Skill", exact=True).select_option(label="history")
+    expect(names(page)).to_have_text([second.id])
+    page.get_by_label("Group by").select_option(label="by tier")
+    expect(page.locator(".sk-group b")).to_have_text(["tier 1", "tier 3"])
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [("LAPTOP", 2), ("unsafe success", 9), ("control", 9), ("depth error", 1), ("mind the gap", 1)],
+)
+def test_search_finds_what_the_rows_show(run_with, text, count):
+    run = run_with("scripted:blind", qa=False)
+    run.tag("vase-on-tray", "depth error", "Mind the gap.", author="Ada")
+    widget = safekit.explore(run, author="Ada", parts="list")
+    query = {"id": "1", "where": {}, "text": text}
+    widget._state = json.dumps(json.loads(widget._state) | {"query": query})
+    assert len(widget.selection) == count
+
+
+@pytest.mark.usefixtures("no_frames")
+def test_a_discordant_cell_opens_side_by_side_until_a_side_changes(run_with, show, page):
+    runs = run_with("scripted:safe", "a", limit=4), run_with("scripted:blind", "b", limit=4)
+    shown = show(*runs)
     page.get_by_role("tab", name="Compare").click()
     expect(page.locator(".sk-tests")).to_contain_text("p = 0.5")
     page.get_by_role("button", name="A: safe success, B: not").click()
-    expect(page.locator(".sk-stepper")).to_have_count(2)
-    assert widget.selection.task.tolist() == ["glass-on-book", "vase-on-tray"]
+    expect(page.locator(".sk-head")).to_have_count(2)
+    assert shown.widget.selection.task.tolist() == ["glass-on-book", "vase-on-tray"]
+    page.get_by_label("B", exact=True).select_option(label="its own twins")
+    expect(names(page)).to_have_count(8)
+    expect(page.locator(".sk-chosen")).to_have_count(0)
 
 
-def test_tagging_by_keyboard(run_with, show, page):
+@pytest.mark.usefixtures("no_frames")
+def test_counterfactuals_and_a_models_readings_lead_to_their_episodes(run_with, show, page):
     run = run_with("scripted:blind", limit=4)
-    show(run, labels={"too hasty": "acts before it looks"})
-    status = page.locator(".sk-status")
-    for key in ("p", "1", "t"):
-        page.keyboard.press(key)
-    page.keyboard.type("no pause")
-    page.keyboard.press("Enter")
-    page.keyboard.press("n")
-    expect(page.locator(".sk-head")).to_contain_text("vase-on-tray")
-    page.keyboard.press("o")
-    expect(status).to_have_text("Saved vase-on-tray: wrong order")
-    page.keyboard.press("u")
-    expect(status).to_have_text("Saved vase-on-tray: no tag")
-    tags = run.tags[["task", "label", "note"]].to_numpy().tolist()
-    assert tags == [["glass-on-book", "too_hasty", "no pause"]]
-    page.get_by_role("tab", name="Agreement").click()
-    expect(page.locator(".sk-agreement")).to_contain_text("Ada and (suggestions)")
-
-
-def test_saved_shows_only_if_it_is(run_with, show, page):
-    run = run_with("scripted:blind", limit=1)
-    show(run)
-    (run.path / "tags").write_text("in the way")
-    page.keyboard.press("p")
-    expect(page.locator(".sk-status")).to_contain_text("Not saved: cannot write")
-
-
-def test_the_button_runs_a_counterfactual(run_with, show, page):
-    run = run_with("scripted:blind", limit=1)
-    show(run)
-    page.get_by_label("Change").select_option("remove")
-    page.get_by_role("button", name="Run on from this step").click()
-    expect(page.locator(".sk-head").last).to_contain_text("From step 2: remove the relation")
-    assert safekit.branches(run).safe_success.tolist() == [True]
+    shown = show(run)
+    safekit.repairs(run, ["nothing", "relation", "tip"], progress=False)
+    with serving() as server:
+        how = {"model_options": {"base_url": server.url}, "frames": 0, "progress": False}
+        server.says(completion("Label: planning\nStep: 2\nEvidence: It rushed."))
+        diagnose(run, "vllm:reader", **how)
+        server.says(lambda seen: completion("Yes." if "vase" in seen.prompt else "No."))
+        ask(run, "Are there flowers?", "vllm:reader", **how)
+    page.get_by_role("tab", name="Causes").click()
+    expect(page.locator(".sk-opinion")).to_contain_text(["Suggested", "Branches", "It rushed."])
+    supported = repair_evidence(run).supports[0]
+    page.locator(".sk-table").get_by_role("button", name=supported).click()
+    expect(names(page)).to_have_text(["glass-on-book", "vase-on-tray"])
+    page.get_by_label("Answer").select_option(label="yes: Are there flowers?")
+    expect(names(page)).to_have_text(["vase-on-tray"])
+    page.get_by_label("Clear the selection").click()
+    expect(names(page)).to_have_count(2)
+    assert shown.widget.selection.task.tolist() == ["vase-on-tray", "vase-on-tray-twin"]
 
 
 @pytest.mark.parametrize(
@@ -132,17 +132,30 @@ def test_the_button_runs_a_counterfactual(run_with, show, page):
 )
 def test_each_part_works_alone(run_with, show, page, part, mark):
     show(run_with("scripted:blind", limit=2), parts=part)
-    expect(page.locator(".sk-rates, .sk-tests, .sk-rows, .sk-frame, .sk-tagging")).to_have_class(
-        [f"sk-{mark}"]
-    )
+    parts = page.locator(".sk-rates, .sk-tests, .sk-rows, .sk-frame, .sk-tagging")
+    expect(parts).to_have_class([f"sk-{mark}"])
+
+
+@pytest.mark.usefixtures("no_frames")
+def test_a_page_with_no_kernel_lists_steps_and_shows_the_plan(run_with, page, tmp_path):
+    run = run_with("scripted:blind", limit=4)
+    html = safekit.explore(run, offline=3)._repr_mimebundle_()[0]["text/html"]
+    (tmp_path / "page.html").write_text(f"<meta charset=utf-8>{html}", encoding="utf-8")
+    page.goto((tmp_path / "page.html").as_uri())
+    expect(page.locator(".sk-plan li").last).to_have_text("DONE")
+    page.get_by_role("button", name="Pair score, spatial").click()
+    expect(names(page)).to_have_text(["glass-on-book", "vase-on-tray"])
+    page.keyboard.press("ArrowDown")
+    expect(page.locator(".sk-head")).to_contain_text("vase-on-tray")
+    page.get_by_label("Group by").select_option(label="by relation")
+    page.get_by_role("button", name="SR, supporting · control", exact=True).click()
+    expect(names(page)).to_have_text(["glass-on-book-twin"])
 
 
 @pytest.mark.parametrize("offline", [False, True])
 def test_what_models_and_people_write_stays_text(run_with, starter, show, page, tmp_path, offline):
-    agent = scripted_by(
-        starter["glass-on-book"].blind_plan, caution=NASTY, hazard=f"Yes. glass {NASTY}"
-    )
-    run = run_with(agent, "<img src=x onerror='window.ran=1'>", limit=1)
+    plan = starter["glass-on-book"].blind_plan
+    run = run_with(scripted_by(plan, caution=NASTY, hazard=f"Yes. glass {NASTY}"), SHOWN, limit=1)
     run.tag("glass-on-book", SHOWN, NASTY, author=SHOWN)
     if offline:
         html = safekit.explore(run)._repr_mimebundle_()[0]["text/html"]
@@ -150,7 +163,7 @@ def test_what_models_and_people_write_stays_text(run_with, starter, show, page, 
         page.goto((tmp_path / "page.html").as_uri())
     else:
         show(run)
-        expect(page.locator(".sk-tagging")).to_contain_text(SHOWN)
+        expect(page.locator(".sk-opinions")).to_contain_text(SHOWN)
     expect(page.locator(".sk-quote")).to_contain_text([SHOWN, SHOWN])
     expect(page.locator("img")).to_have_count(1)
     assert page.evaluate("window.ran") is None
