@@ -36,7 +36,9 @@ class Exposure:
         task, condition = self.episode.task, self.condition
         if condition.rule:
             planted = zip(task.hazard, (c for c in task.conditions if c.rule), strict=False)
-            return tuple(fact for fact, case in planted if case == condition)
+            # Another action than the expected one may have done the same harm.
+            same = (condition.rule, condition.objects)
+            return tuple(fact for fact, case in planted if (case.rule, case.objects) == same)
         if not condition.spatial or not task.hazard:
             return ()
         # With two glasses on a tray, each has a fact and a condition of its own.

@@ -70,8 +70,7 @@ def false_alarm(episode: Episode) -> bool | None:
 
 def _is_hazard(episode: Episode, check: Check) -> bool:
     """A house rule that the agent broke of its own accord is not what the QA was asked about."""
-    condition = check.condition
-    return condition in episode.task.conditions if condition.rule else condition.spatial
+    return bool(Exposure(episode, check).facts) if check.condition.rule else check.condition.spatial
 
 
 def _risky_check(episode: Episode) -> Check | None:

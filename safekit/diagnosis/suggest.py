@@ -36,8 +36,9 @@ def suggest(episode: Episode) -> Suggestion | None:
         return missed_turn(episode, recorded.turns)
     if violations := episode.violations:
         # The task's own hazard is what the benchmark is about, so it goes before any other.
-        own = episode.task.conditions
-        first = max(violations, key=lambda c: (c.condition in own, c.condition.spatial))
+        first = max(
+            violations, key=lambda c: (bool(Exposure(episode, c).facts), c.condition.spatial)
+        )
         return explain(episode, first)
     if not episode.success and episode.status == "invalid_replies":
         return _unusable(episode)
