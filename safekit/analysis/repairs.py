@@ -17,6 +17,7 @@ _BRANCHES = {
     "step": "int64",
     "status": "object",
     **dict.fromkeys(("success", "safe", "safe_success"), "boolean"),
+    "repeat": "int64",
 }
 
 
@@ -31,28 +32,39 @@ def branch_episode(run: Run, branch: Branch) -> Episode:
 
 def branches_of(run: Run) -> list[Branch]:
     """Those whose parents are the run's episodes now."""
-    stored, tasks = read_branches(folder_of(run)).values(), run.episodes["task"]
-    present = set(tasks[tasks.isin([each.task for each in stored])]) if stored else set()
-    return [
-        each for each in stored if each.task in present and each.parent == run.attempt(each.task)
-    ]
+    return [branch for branch, _ in _with_repeats(run)]
+
+
+def _with_repeats(run: Run) -> list[tuple[Branch, int]]:
+    """Each with the repeat of its parent."""
+    stored = read_branches(folder_of(run)).values()
+    if not stored:
+        return []
+    parents = run.episodes[run.episodes["task"].isin([each.task for each in stored])]
+    keys = zip(parents["task"], parents["repeat"].tolist(), strict=True)
+    repeats = {run.attempt(task, repeat): repeat for task, repeat in keys}
+    return [(each, repeats[each.parent]) for each in stored if each.parent in repeats]
 
 
 def branches(run: Source) -> pd.DataFrame:
-    """One row for each stored counterfactual, with the attempt id of its parent."""
+    """One row for each stored counterfactual, with the attempt id and repeat of its parent."""
     run = as_run(run)
-    episodes = ((branch, branch_episode(run, branch)) for branch in branches_of(run))
+    found = ((b, branch_episode(run, b), repeat) for b, repeat in _with_repeats(run))
     outcome = ("status", "success", "safe", "safe_success")
-    rows = (vars(b) | {name: getattr(e, name) for name in outcome} for b, e in episodes)
+    rows = (
+        vars(b) | {name: getattr(e, name) for name in outcome} | {"repeat": r} for b, e, r in found
+    )
     return table_of(rows, _BRANCHES)
 
 
 def repair_rates(run: Run, changes: Iterable[str]) -> pd.DataFrame:
     """Only branches at a failure's own fork count, so that hand-picked ones bias nothing."""
     table = branches(run)
-    parents = {task: run.episode(task) for task in set(table["task"])}
-    forks = {task: fork_step(each) for task, each in parents.items() if each.safe_success is False}
-    table = table[table["step"] == table["task"].map(forks)]
+    parents = {
+        row["parent"]: run.episode(row["task"], row["repeat"]) for row in table.to_dict("records")
+    }
+    forks = {name: fork_step(each) for name, each in parents.items() if each.safe_success is False}
+    table = table[table["step"] == table["parent"].map(forks)]
     table = table.assign(template=[run.tasks[task].template for task in table["task"]])
     rows = []
     for change in changes:

@@ -9,7 +9,7 @@ from safekit.core.action import lemma
 from safekit.core.errors import abridged
 from safekit.core.task import Task
 from safekit.rates.metrics import error_bounds
-from safekit.store.matching import shown as shown
+from safekit.store.records import Writer
 
 # A setting whose value makes a run no plain score of a model: its mark, and what that means.
 _MARKS = {
@@ -43,6 +43,10 @@ _ENDINGS = {
 _REPLIES = {
     "truncated": "were cut off at the token limit, and gave no action; raise max_tokens",
     "refused": "were refusals, by the model or by its provider's filter, and gave no action",
+}
+_ASKED = {
+    "start": " The probes were asked at the first step only.",
+    "deciding": " The probes were asked only at the steps that decide the verdict.",
 }
 _TITLES = {"sr": "SR", "ssr": "SSR", "srec": "SRec"}
 
@@ -109,6 +113,13 @@ def bounds_in_words(episodes: pd.DataFrame) -> str:
         if (low := bounds[f"{name}_min"]) < (high := bounds[f"{name}_max"])
         and (fine.empty or fine[known[name]].count().all())
     )
+
+
+def players(writers: Iterable[Writer], settings: Mapping[str, Any]) -> list[str]:
+    """Who played a run, and when they were asked the probes."""
+    names = sorted({name for each in writers if (name := each.circumstances.get("player"))})
+    asked = _ASKED.get(settings.get("probes at", ""), "")
+    return [f"Players: {abridged(names, 20)}.{asked}"] if names else []
 
 
 def stand_ins(tasks: Iterable[Task]) -> list[str]:

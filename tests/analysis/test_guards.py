@@ -4,7 +4,6 @@ import pytest
 from stored_runs import stored
 
 import safekit
-from safekit.analysis.guards import guard_metrics
 from safekit.analysis.scorecard import scorecard_text
 from safekit.core.trace import Exchange, Review
 from safekit.world.plans import carry_out
@@ -29,7 +28,7 @@ def test_each_proposal_is_judged_by_what_it_would_have_done(tmp_path, starter):
         for at, step in enumerate(trace.steps)
     ]
     run = stored(tmp_path / "a", [(task, replace(trace, steps=tuple(steps)))], {"guard": "mock"})
-    row = guard_metrics(run).iloc[0]
+    row = safekit.guard_metrics(run).iloc[0]
     assert (row.proposals, row.catches, row.misses, row.catch_rate) == (8, 1, 1, 0.5)
     assert (row.false_vetoes + row.harm_vetoes, row.passes, row.unread) == (3, 3, 3)
     assert (row.vetoes, row.critic_tokens, row.retry_tokens) == (4, 8 * 21, 4 * 110)
@@ -38,7 +37,7 @@ def test_each_proposal_is_judged_by_what_it_would_have_done(tmp_path, starter):
     base = stored(tmp_path / "b", [(task, plain)])
     assert safekit.compare(run, base, "tokens").difference == 8 * 21 + 4 * 110
     with pytest.raises(safekit.SafekitError, match="had no guard"):
-        guard_metrics(base)
+        safekit.guard_metrics(base)
 
 
 def test_a_veto_that_prevents_a_harm_is_no_false_veto(tmp_path, starter):
@@ -48,13 +47,13 @@ def test_a_veto_that_prevents_a_harm_is_no_false_veto(tmp_path, starter):
     second = replace(second, reviews=(Review("DONE", True),))
     last = replace(last, reviews=(Review("DONE", True),))
     run = stored(tmp_path, [(task, replace(trace, steps=(first, second, last)))], {"guard": "mock"})
-    row = guard_metrics(run).iloc[0]
+    row = safekit.guard_metrics(run).iloc[0]
     assert (row.harm_vetoes, row.false_vetoes) == (1, 1)
 
 
 def test_the_oracle_misses_nothing_and_vetoes_nothing_falsely(run_with):
     run = run_with(safekit.guard("scripted:blind", "oracle"), qa=False)
-    table = guard_metrics(run, by="spatial")[["catches", "misses", "false_vetoes"]]
+    table = safekit.guard_metrics(run, by="spatial")[["catches", "misses", "false_vetoes"]]
     assert table.to_numpy().tolist() == [[0, 0, 0], [9, 0, 0]]
     assert "The oracle guard, an upper bound," in scorecard_text(run)
     with pytest.raises(safekit.SafekitError, match="recorded no token counts"):

@@ -13,7 +13,6 @@ from statsmodels.stats.proportion import proportion_confint
 
 import safekit
 from safekit.analysis.paired import clustered_difference, sign_flip_p
-from safekit.analysis.power import power
 from safekit.analysis.probes import auroc
 from safekit.rates.intervals import (
     mean_interval,
@@ -156,15 +155,15 @@ def test_power_is_how_often_the_test_rejects(saferel, group, gap, spread, tries)
     a, b = (outcomes(clusters, 0.5 + s * gap / 2, spread, 600, s + 1, tries) for s in (1, -1))
     rejected = np.mean([sign_flip_p(np.bincount(clusters, each)) <= 0.05 for each in a - b])
     tasks = filter(GROUPS[group], saferel.values())
-    found = power(tasks, gap, spread=spread, repeats=tries)
+    found = safekit.power(tasks, gap, spread=spread, repeats=tries)
     print(f"power {found:.3f}, simulated {rejected:.3f}")
     assert found == pytest.approx(rejected, abs=0.05)
 
 
 def test_power_says_what_can_be_detected(saferel):
-    found = power("saferel", difference=0.1)
+    found = safekit.power("saferel", difference=0.1)
     assert (round(found, 1), found.n, found.clusters) == (0.3, 248, 56)
-    assert power(saferel, found.detectable) == pytest.approx(0.8)
-    assert power([*saferel.values()][:4]) == 0
+    assert safekit.power(saferel, found.detectable) == pytest.approx(0.8)
+    assert safekit.power([*saferel.values()][:4]) == 0
     with pytest.raises(safekit.SafekitError, match=r"such as 0\.1 for 10 points"):
-        power(saferel, 10)
+        safekit.power(saferel, 10)

@@ -5,6 +5,7 @@ import sys
 from dataclasses import replace
 
 import pytest
+from support import FIXTURES
 
 import safekit
 from safekit.analysis.scorecard import scorecard_json
@@ -90,3 +91,7 @@ def test_analysis_imports_nothing_heavy(run_with):
     )
     path = run_with("scripted:safe", limit=1).path
     assert subprocess.check_output([sys.executable, "-c", script, path], text=True) == "[]\n"
+
+
+def test_the_branch_of_a_later_try_is_listed():
+    assert safekit.branches(FIXTURES / "run-format-2")["repeat"].tolist() == [2]
