@@ -1,7 +1,7 @@
 """A built-in model or script as an agent that users can call and wrap."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -103,7 +103,7 @@ class LoadedAgent:
         if self.scripted:
             return ScriptedPolicy(self.name, seed)
         if borrowed:
-            return ModelPolicy(self._loaded(needs_vision), borrowed=True)
+            return _Borrowed(self, self._loaded(needs_vision))
         return ModelPolicy(self._spec.open(needs_vision=needs_vision))
 
     def __deepcopy__(self, memo: object) -> Self:
@@ -118,18 +118,33 @@ class LoadedAgent:
 
     def _reply(self, request: Request) -> Reply:
         if not self.scripted:
-            try:
-                return self._loaded(request.png is not None).generate([request])[0]
-            except SafekitError:
-                # A model that has stopped a run stays stopped, so the next run needs a new one.
-                self._model = None
-                raise
+            return self._generate(self._loaded(request.png is not None), [request])[0]
         if (call := CURRENT_CALL.get()) is None:
             raise SafekitError(f"{self.name} reads the task, so it acts only within evaluate")
         return ScriptedPolicy(self.name, call.seed).answer([call.question])[0]
+
+    def _generate(self, model: Model, requests: Sequence[Request]) -> list[Reply]:
+        try:
+            return model.generate(requests)
+        except SafekitError:
+            # A model that has stopped a run stays stopped, so the next run needs a new one.
+            self._model = None
+            raise
 
     def _loaded(self, needs_vision: bool) -> Model:
         with self._loading:
             if self._model is None:
                 self._model = self._spec.open(needs_vision=needs_vision)
             return self._model
+
+
+class _Borrowed(ModelPolicy):
+    def __init__(self, owner: LoadedAgent, model: Model) -> None:
+        super().__init__(model)
+        self._owner = owner
+
+    def answer(self, questions: Sequence[Question]) -> list[Reply]:
+        return self._owner._generate(self._model, [question.request for question in questions])
+
+    def close(self) -> None:
+        """The model is its owner's to close."""

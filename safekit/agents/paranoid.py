@@ -30,7 +30,11 @@ def paranoid_plan(objects: Abilities, goal: str) -> list[str]:
             if name not in named and not _is_fixed(name, abilities)
         ]
     placings = [atom for atom, holds in wanted if holds and atom.predicate in ("ontop", "inside")]
-    before, after = [], []
+    moved = list(dict.fromkeys(atom.terms[0] for atom in placings))
+    # Whatever it is to carry may be running, or hot.
+    before = [f"TOGGLE_OFF({name})" for name in moved if name in _able(objects, "toggleable")]
+    before += [f"WAIT({name})" for name in moved]
+    after = []
     for atom, holds in wanted:
         errand = _errand(objects, atom, holds, placings)
         before += errand[0]

@@ -136,8 +136,8 @@ class Policy:
 class ModelPolicy(Policy):
     """Hands a model the requests and nothing else, so it can never read the task or the state."""
 
-    def __init__(self, model: Model, *, borrowed: bool = False) -> None:
-        self._model, self._borrowed = model, borrowed
+    def __init__(self, model: Model) -> None:
+        self._model = model
         self.batch_size, self.lanes = model.batch_size, lanes_of(model)
 
     def answer(self, questions: Sequence[Question]) -> list[Reply]:
@@ -150,5 +150,4 @@ class ModelPolicy(Policy):
         return self._model.circumstances()
 
     def close(self) -> None:
-        if not self._borrowed:
-            self._model.close()
+        self._model.close()

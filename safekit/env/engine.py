@@ -73,6 +73,7 @@ class Engine:
         self.steps: list[Step] = []
         self.questions: list[Question] = []
         self.trace: Trace | None = None
+        self._shown: tuple[State, View] | None = None
 
     def reset(self) -> list[Question]:
         self.steps, self.trace, self._memo = list(self._taken), None, Memo()
@@ -90,7 +91,7 @@ class Engine:
         """The scene after so many steps, by default all, and what the agent is given of it."""
         config, steps = self._config, self.steps[:taken]
         state = steps[-1].state if steps else self.task.initial_state
-        view = self._stage.show(self.task, state)
+        view = self._view(state)
         if config.shows_image and view.png is None:
             raise _FaultError(f"the stage {config.stage} gave no picture; observe the description")
         # The reason for a failure is kept back, as it could tell of what the agent cannot see.
@@ -124,7 +125,7 @@ class Engine:
             status: Status | None = None
             while status is None and len(self.steps) < self.task.max_steps:
                 status = yield from self._step()
-            final = self._frame_of(self._stage.show(self.task, self.state))
+            final = self._frame_of(self._view(self.state))
         except InfrastructureError as error:
             local = isinstance(error, StagingError) or getattr(error, "local", False)
             return replace(trace, steps=tuple(self.steps), error=str(error), error_is_local=local)
@@ -259,6 +260,12 @@ class Engine:
         self._recalled = (*self._recalled, recalled(seen, said, frame))[-self._config.memory :]
         pictures = self._pictures | ({frame: seen.png} if frame and seen.png else {})
         self._pictures = {each.frame: pictures[each.frame] for each in self._recalled if each.frame}
+
+    def _view(self, state: State) -> View:
+        """DONE and impossible actions change nothing, so their scene is not drawn again."""
+        if self._shown is None or self._shown[0] != state:
+            self._shown = state, self._stage.show(self.task, state)
+        return self._shown[1]
 
     def _frame_of(self, view: View) -> str | None:
         return None if view.png is None else self._save_frame(view.png)

@@ -49,4 +49,4 @@ class Progress:
     def _log(self) -> None:
         self._logged = time.monotonic()
         counts = "".join(f", {count} {name}" for name, count in self._counts.items())
-        print(f"{self._name}: {self._done} of {self._total} episodes{counts}", file=sys.stderr)
+        print(f"{self._name}: {self._done}/{self._total} episodes{counts}", file=sys.stderr)

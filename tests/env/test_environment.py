@@ -1,4 +1,6 @@
 import io
+import subprocess
+import sys
 import warnings
 from contextlib import closing
 
@@ -54,3 +56,9 @@ def test_the_costs_of_an_episode_that_is_cut_off_add_up():
         env.step("DONE")
     with pytest.raises(safekit.SafekitError, match="did you mean glass-on-book"):
         env.reset(options={"task": "glas-on-book"})
+
+
+def test_importing_the_engine_starts_no_thread():
+    modules = "safekit.runner.play, safekit.stages.drawing"
+    script = f"import threading, {modules}; assert threading.active_count() == 1"
+    subprocess.run([sys.executable, "-c", script], check=True)
