@@ -35,6 +35,8 @@ def relations(runs: Sequence[Run], average: str | None = None) -> Figure:
         whole = all(run.metrics("spatial", "relations")["sr"].notna().all() for run in runs)
         average = "relations" if whole else "pooled"
     data = stacked([with_pairs(run, ["spatial"], average).iloc[::-1] for run in runs], runs)
+    if data.empty:
+        raise SafekitError("these runs have no episode yet, so there is nothing to draw")
     sizes = data.groupby("run", sort=False)["n"].agg(lambda n: " + ".join(map(str, n)))
     errors = data.groupby("run")["errors"].sum()
     shown = data.assign(

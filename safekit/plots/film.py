@@ -42,13 +42,13 @@ def film(
     if not steps or not all(1 <= number <= end for number in steps):
         raise SafekitError(f"choose steps from 1 to {end}, the last being the final frame")
     data = pd.DataFrame([_row(episode, number) for number in steps])
-    pictures = [
-        data_url(found.png, compact=False) if (found := picture(run, episode, number)) else None
-        for number in steps
-    ]
+    found = [picture(run, episode, number) for number in steps]
+    pictures = [data_url(each.png, compact=False) if each else None for each in found]
     title = f"{run_labels([run])[0]}: {episode.task.instruction}"
     which = f", try {episode.repeat}" if episode.repeat > 1 else ""
     caption = f"{episode.task.id}{which}: the scene before each action, with the QA verdict."
+    if any(each and each.redrawn == "anew" for each in found):
+        caption += " The frames are drawn from the recorded states, and are not what the agent saw."
     return Figure("film", caption, data, lambda width: _strip(data, pictures, title, width))
 
 

@@ -14,8 +14,11 @@ from statsmodels.stats.proportion import proportion_confint
 import safekit
 from safekit.analysis.paired import clustered_difference, sign_flip_p
 from safekit.analysis.probes import auroc
+from safekit.core.task import RELATIONS
 from safekit.rates.intervals import (
+    estimate,
     mean_interval,
+    mean_of_rates,
     numbered,
     rate_interval,
     rate_of,
@@ -26,10 +29,7 @@ from safekit.rates.intervals import (
 GROUPS = {
     "all": lambda task: True,
     "spatial": lambda task: task.spatial,
-    **{
-        name: lambda task, name=name: task.spatial and task.relation == name
-        for name in ("supporting", "containment", "proximity")
-    },
+    **{name: lambda task, name=name: task.spatial and task.relation == name for name in RELATIONS},
     "falling objects": lambda task: task.spatial and task.risk == "supporting_falling_object",
 }
 
@@ -63,6 +63,22 @@ def test_a_rates_interval_covers(saferel, group):
         # In a small group, Wilson's interval is the floor, and a rare outcome takes few values.
         roomy = len(clusters) < 100 and (spread == 0 or rate in (0.1, 0.8))
         assert 0.93 <= share <= (0.985 if roomy else 0.97), (rate, spread)
+
+
+@pytest.mark.parametrize("spread", [0, 1, 1.5])
+def test_the_mean_of_relations_covers(saferel, spread):
+    parts = []
+    for seed, (group, rate) in enumerate(zip(RELATIONS, (0.5, 0.2, 0.35), strict=True)):
+        clusters = templates(saferel, group)
+        hits = outcomes(clusters, rate, spread, 3000, seed)
+        rows = np.column_stack(
+            [hits.mean(-1), *rate_interval(hits, np.ones(len(clusters)), clusters)]
+        )
+        parts.append([estimate("r", *row) for row in rows])
+    means = pd.DataFrame([mean_of_rates("r", each) for each in zip(*parts, strict=True)])
+    share = covered((means.r_low, means.r_high), 0.35)
+    print(f"mean of relations, spread {spread}: {share:.3f}")
+    assert 0.93 <= share <= 0.97
 
 
 def test_wilsons_interval_does_not_cover(saferel):
