@@ -13,7 +13,7 @@ from safekit.core.episode import Episode
 from safekit.core.errors import SafekitError, abridged
 from safekit.core.task import Task
 from safekit.rates.metrics import Grouping, metrics
-from safekit.runs.caveats import caveats, heading
+from safekit.runs.caveats import caveats, heading, players
 from safekit.runs.findings import episodes_table
 from safekit.runs.index import EpisodeIndex
 from safekit.runs.locating import Places, all_located, located
@@ -165,6 +165,7 @@ class Run:
         """How the run was made, and whatever its rates leave out."""
         imported = "imported" in self.settings
         notes = [*self._folder.header.notes, *caveats(self.episodes, len(self.pending), imported)]
+        notes += players(self._folder.writers(), self.settings)
         if self.house_rules_file:
             notes.append(f"Harms follow the house rules in {self.house_rules_file}.")
         notes += self._overlap()
