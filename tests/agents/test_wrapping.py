@@ -110,6 +110,7 @@ def test_an_agent_that_wraps_nothing_runs_on_the_callers_thread(run_with):
 @pytest.mark.parametrize("wrap", [wrap, lambda agent: agent], ids=["wrapped", "bare"])
 def test_a_servers_fault_passes_through_a_wrapper(run_with, server, base, wrap, monkeypatch):
     monkeypatch.setattr("safekit.models.chat.model.FIRST_PAUSE", 0.01)
+    run_with = partial(run_with, qa=False)
     server.says(failure(503, "busy"), says("DONE"), failure(503, "busy"))
     assert list(run_with(wrap(base), limit=1).episodes.status) == ["done"]
     assert list(run_with(wrap(base), limit=2).episodes.status) == ["done", "error"]
