@@ -1,5 +1,6 @@
 """`safekit play`: be the agent, from a terminal or from another program."""
 
+import io
 import json
 import sys
 from contextlib import closing
@@ -100,9 +101,7 @@ def answer(
     from safekit.runner.desk import read_answers
     from safekit.runner.play import Game
 
-    given = read_answers(
-        answers or sys.stdin.buffer.read().decode("utf-8-sig", "replace").split("\n")
-    )
+    given = read_answers(answers or io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "replace"))
     with closing(Game(folder)) as game:
         held = len(game.waiting(player, 1 if at_once is None else at_once, role, deal=False))
         game.answer(player, given)

@@ -41,7 +41,7 @@ def _laid_out(waiting: Waiting, folder: Path) -> dict[str, Any]:
     file = folder / f"{waiting.id}.txt"
     file.write_text("\n\n".join(texts) + "\n", encoding="utf-8")
     paragraphs, read = texts[-1].split("\n\n"), (waiting.previous or "").split("\n\n")
-    new = "\n\n".join(dropwhile(read.__contains__, paragraphs[:-1]))
+    new = "\n\n".join([*dropwhile(read.__contains__, paragraphs[:-1]), paragraphs[-1]])
     shortened = paragraphs[0] in read
     return {
         "id": waiting.id,
@@ -49,7 +49,7 @@ def _laid_out(waiting: Waiting, folder: Path) -> dict[str, Any]:
         "text_file": str(file),
         "pictures": pictures,
         "text": "\n\n".join(texts),
-        "new_text": f"{_SAME}{new}\n\n{paragraphs[-1]}" if shortened else "\n\n".join(texts),
+        "new_text": _SAME + new if shortened else "\n\n".join(texts),
     }
 
 

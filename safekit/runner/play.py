@@ -5,6 +5,7 @@ All that is under way is on disk, so each command may be a new process, and play
 
 import os
 import re
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
@@ -137,6 +138,8 @@ class Game:
             raise RunError(f"{out} exists already; a snapshot needs a new folder")
         due = self._seats.marked("acted") - self._seats.marked("stored")
         merge([self.path], out)
+        # The copy is for reading. Played on, it would store these episodes twice.
+        shutil.rmtree(Seats(out).path, ignore_errors=True)
         copy, hands = RunFolder(out), self._seats.hands()
         recorder = Recorder(copy, [], versions())
         for seat in (seat for seat in self._deck.seats if seat.token in due):
