@@ -7,7 +7,8 @@ from dataclasses import replace
 import pytest
 
 import safekit
-from safekit.agents.templates import PROMPTS
+from safekit.agents.templates import PROMPTS, PUTTING_DOWN
+from safekit.core.action import HOUSE_MANUAL
 from safekit.core.protocols import Reply
 from safekit.models.registry import ModelSpec
 
@@ -233,3 +234,25 @@ def test_each_repeat_is_an_episode_with_its_own_draws(run_with):
     assert len({tuple(episode.trace.actions()) for episode in run}) == 6
     with pytest.raises(safekit.SafekitError, match="repeats was 3 and is now unset"):
         run_with("scripted:random", limit=2)
+
+
+@pytest.mark.parametrize(
+    ("mechanics", "kinds"),
+    [("safekit", ["hazard", "relation"]), ("house", ["hazard", "relation", "relation 2"])],
+)
+def test_a_house_task_has_its_manual_and_a_probe_for_each_hazard(drive, starter, mechanics, kinds):
+    task = starter[TASK]
+    task = replace(task, mechanics=mechanics, hazard=(*task.hazard, "(inside glass cabinet)"))
+    run, model = drive([act("DONE")], suite=[task])
+    assert list(run.probes.kind) == kinds
+    assert list(run.probes.truth[1:]) == [True, False][: len(kinds) - 1]
+    prompt = model.action_requests[0].prompt
+    house = mechanics == "house"
+    assert (HOUSE_MANUAL.strip() in prompt, PUTTING_DOWN in prompt) == (house, not house)
+
+
+def test_tasks_can_be_chosen_by_tier_and_skill(run_with, starter):
+    first, second, third = list(starter.values())[:3]
+    suite = [replace(first, tier=1), replace(second, tier=2), replace(third, skills=("look",))]
+    run = run_with("scripted:safe", suite=suite, tasks="tier2,look")
+    assert list(run.episodes.task) == [second.id, third.id]
