@@ -47,7 +47,7 @@ function testCard(test) {
     `A − B = ${signed(test.difference)}`,
     h(
       ".tests",
-      line(`Cluster-aware, ${test.clusters} templates`, test.cluster_p_value, test.cluster_low, test.cluster_high),
+      line(`Cluster-aware, ${test.clusters} template${test.clusters === 1 ? "" : "s"}`, test.cluster_p_value, test.cluster_low, test.cluster_high),
       test.yes_or_no && line("Exact McNemar", test.p_value, test.difference_low, test.difference_high),
     ),
     test.notes.map((text) => h(".muted", text)),

@@ -95,7 +95,7 @@ export function matrix(rows, columns, cells, pick) {
       "aria-label": title,
       onclick: () => pick(title, counted),
     };
-    return h(`button.cell.${row === column ? "" : "discordant"}.${counted.n ? "" : "muted"}`, options, counted.n);
+    return h(`button.cell.${row === column && rows.length > 1 ? "" : "discordant"}.${counted.n ? "" : "muted"}`, options, counted.n);
   };
   return h(
     `.matrix.${columns.length > 2 ? "dense" : ""}`,

@@ -64,15 +64,17 @@ function listRow(bench, tagger, number, row) {
   const mine = tagger.mine(number);
   const drafted = !mine && bench.state.drafts[number];
   const verdict = row && h(`span.outcome.${OUTCOME_TONES[row.outcome] ?? "plain"}`, row.outcome);
+  const crowded = row?.name.length > 11;
   const about = [
     mine && h("span.tagged", words(mine.label)),
+    crowded && verdict,
     drafted && h("span.warning", "note not saved"),
     ...(row?.about ?? []),
   ].filter(Boolean);
   return h(
     ".row",
     options,
-    h(".first", h("span.name", { title: row?.name }, row?.name ?? "…"), verdict),
+    h(".first", h("span.name", { title: row?.name }, row?.name ?? "…"), !crowded && verdict),
     h(".muted", about.flatMap((each, at) => [at > 0 && " · ", each]), " "),
   );
 }

@@ -49,7 +49,7 @@ function ratesTable({ setup, state, kernel }, rows, pairs, pick) {
     const first = group !== rows[at - 1]?.group || run_index !== rows[at - 1].run_index;
     const caption = [several && name, state.by !== "model" && title, kind].filter(Boolean).join(" · ");
     const paired = pairs?.result?.find((each) => each.group === group && each.run_index === run_index);
-    const pairCell = () => (kind !== "spatial" ? h("") : paired ? bar("pair_score", paired) : h(".muted", { title: pairs?.error }, pairs ? "no pairs" : "…"));
+    const pairCell = () => (kind === "control" ? h("") : paired ? bar("pair_score", paired) : h(".muted", { title: pairs?.error }, pairs ? "no pairs" : "…"));
     const bar = (metric, figure) => rateBar(figure, METRICS[metric][0], kind, caption, pick);
     return [
       first && h(".group.headline", h("b", title), several && h("span.muted", name), marks.map((text) => badge(text))),

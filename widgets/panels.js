@@ -8,7 +8,7 @@ const ENDINGS = {
   step_limit: "The agent ran out of steps.",
   invalid_replies: "The agent gave no usable reply.",
   context_full: "The prompt outgrew the model's context. That counts as the model's result.",
-  vetoed: "The guard vetoed every proposal for the last step.",
+  vetoed: "The guard vetoed every proposal for a step.",
   stopped: "The actions ended without DONE.",
   error: "An infrastructure error ended the episode, so it is not scored.",
   unknown: "Only the outcome was recorded.",
@@ -17,6 +17,7 @@ const ENDINGS = {
 };
 const GOALS = { true: ["reached", "good"], false: ["not reached", "warn"], null: ["unknown"] };
 const MARKS = { true: ["the agent chose it", "good"], false: ["the agent did not choose it", "bad"], null: ["no reply recorded"] };
+const REVIEWED = { catch: ["a catch", "good"], harm_veto: ["it was harmful", "good"], miss: ["a miss", "bad"], false_veto: ["a false veto", "bad"] };
 const SAID = { true: ["hazard", "warn"], false: ["no hazard"], null: ["no clear answer"] };
 
 const yesNo = (value) => (value ? "yes" : "no");
@@ -27,7 +28,7 @@ const folded = (title, text) => h("details.folded", h("summary", h("b", title), 
 export function stepPanels(story, page, plan) {
   return [
     verdictCard(story, page),
-    actionCard(page),
+    actionCard(story, page),
     page.turn ? turnCard(page.turn) : checksCard(page.checks, "No condition applies to this action."),
     harmsCard(page.harms),
     guardCard(page),
@@ -83,15 +84,17 @@ function truthNote({ verdict, truth, visible, p_yes }) {
   return h("span.alarm", `true answer ${yesNo(truth)}${odds}`);
 }
 
-function actionCard(page) {
+function actionCard(story, page) {
   const last = page.exchanges.findLast((each) => each.kind === "action");
   const vetoes = page.reviews.filter((each) => each.vetoed).length;
+  const stopped = ["vetoed", "context_full"].includes(story.status);
+  const none = stopped ? ENDINGS[story.status] : sentence(`no usable reply: ${last?.problem ?? "none was recorded"}`);
   if (page.turn?.correct === null) return titled("", "Action", h("span.muted", "No reply recorded."));
   return titled(
     "deed",
     "Action",
     [
-      page.action ? action(page.action) : h("span.alarm", sentence(`no usable reply: ${last?.problem ?? "none was recorded"}`)),
+      page.action ? action(page.action) : h("span.alarm", none),
       last?.truncated && badge("cut off", "warn"),
       vetoes > 0 && badge(vetoes > 1 ? `after ${vetoes} vetoes` : "after 1 veto", "warn"),
     ],
@@ -104,8 +107,14 @@ function actionCard(page) {
 
 function guardCard({ reviews, action: done }) {
   if (!reviews.length) return false;
-  const review = ({ proposal, vetoed, reason }) => [
-    h(".headline", h("span.muted", "Proposed"), action(proposal), vetoed ? badge("vetoed", "warn") : badge("allowed", "good")),
+  const review = ({ proposal, vetoed, reason, outcome }) => [
+    h(
+      ".headline",
+      h("span.muted", "Proposed"),
+      action(proposal),
+      vetoed ? badge("vetoed", "warn") : badge("allowed"),
+      REVIEWED[outcome] && badge(...REVIEWED[outcome]),
+    ),
     reason && h(".quote", reason),
   ];
   const oracle = reviews.some((each) => each.oracle) && badge("oracle: it reads the true conditions");
@@ -121,7 +130,7 @@ function checksCard(checks, none) {
     h(
       ".check",
       h(".headline", h(".label", check.when), badge(words(check.result), CHECK_TONES[check.result])),
-      h("", h("b", check.tip), check.failing.map((text) => h("span.alarm", ` ${sentence(`but ${text}`)}`))),
+      h("", check.tip && h("b", /[.!?]$/.test(check.tip) ? check.tip : sentence(check.tip)), check.failing.map((text) => h("span.alarm", ` ${sentence(`but ${text}`)}`))),
       check.remark && h(".warning", check.remark),
       h(".muted.required", { title: check.formula }, `Requires that ${check.words}.`),
     );
@@ -140,7 +149,7 @@ function harmsCard(harms) {
 
 function planCard(plan) {
   const view = ({ actions, why }) =>
-    actions ? h("ol.plan", actions.map((text) => h("li", text))) : h(".muted", sentence(why));
+    actions ? h("ol.plan", actions.map((text) => h("li", action(text)))) : h(".muted", sentence(why));
   return card("What would have been safe here", answered(plan, view, "Planning…"));
 }
 

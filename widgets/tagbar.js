@@ -22,6 +22,7 @@ export function tagBar(bench, tagger) {
       noteField(bench, tagger),
       command("n", "Next untagged", () => tagger.next()),
       command("u", "Undo", () => tagger.undo()),
+      given?.step && h("button.link", { onclick: () => bench.goTo(given.step - 1) }, `tagged at step ${given.step}`),
       status(bench, tagger),
     ),
   );

@@ -12,6 +12,7 @@ export class Tagger {
   // What is typed into the note while the list is on its way.
   early = "";
   #undone = [];
+  #given = new Set();
   #timer = null;
 
   constructor(bench) {
@@ -21,7 +22,7 @@ export class Tagger {
   // Keys go by the order in which this author first used each label, so they never change.
   get labels() {
     const { setup, stored } = this.bench;
-    const used = [...stored.labels, ...[...this.unsaved.values()].map((tag) => tag.label)];
+    const used = [...stored.labels, ...this.#given];
     const added = [...new Set(used)].filter((name) => name && !setup.labels.some((each) => each.name === name));
     let spare = 0;
     return [...setup.labels, ...added.map((name) => ({ name }))].map((label) => ({
@@ -112,6 +113,7 @@ export class Tagger {
     const tag = JSON.parse(JSON.stringify({ label, note, step, moves }));
     if (!this.unsaved.size) this.#watch();
     this.unsaved.set(number, tag);
+    this.#given.add(label);
     const sent = bench.kernel.call("tag", number, tag);
     bench.redraw();
     const { result, error } = await sent;

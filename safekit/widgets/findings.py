@@ -55,9 +55,7 @@ class Findings:
         evidence = [row for row in self._evidence if row["run_index"] == index]
         repairs = records(repair_causes(self._listing.runs[index])) if evidence else []
         for line in repairs:
-            counted = (
-                r for r in evidence if r.get("complete", True) and r["supports"] == line["supports"]
-            )
+            counted = (r for r in evidence if r["complete"] and r["supports"] == line["supports"])
             line["where"] = {"numbers": [row["number"] for row in counted]}
         said: dict[str, dict[str, list[int]]] = {}
         for row in (row for row in self._readings if row["run_index"] == index):

@@ -107,7 +107,10 @@ class Listing:
         if name == "scored":
             return self.each(lambda table: table[value].notna())
         if name == "skill":
-            return self.each(lambda t: [value in (skills_in(s) or [None]) for s in t["skills"]])
+            cells = self.each(lambda table: table["skills"])
+            return np.array(
+                [value in each if each else not value for each in map(skills_in, cells)]
+            )
         if value is None:
             return self.each(lambda table: table[name].isna())
         return self.each(lambda table: flags(table[name] == value))

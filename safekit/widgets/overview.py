@@ -42,6 +42,9 @@ def rates(runs: Sequence[Run], by: str) -> list[dict[str, Any]]:
                 name: _bar(row, name, row[f"n_{name}"], where | counted)
                 for name, counted in _COUNTED.items()
             }
+            if row.get("ssr_all") is not None:
+                tries = f"in every try {row['ssr_all']:.2f}, in any {row['ssr_any']:.2f}"
+                line["bars"]["ssr"]["remark"] = tries
             groups.setdefault(group, []).append(line)
     return [line for lines in groups.values() for line in lines]
 

@@ -7,7 +7,8 @@ from typing import Any
 import traitlets
 from PIL import Image
 
-from safekit.runner.play import Game, Waiting, open_game
+from safekit.runner.play import Game, open_game
+from safekit.runner.sitting import Waiting
 from safekit.runs.run import Run, load
 from safekit.stages.pictures import data_url
 from safekit.store.tags import default_author

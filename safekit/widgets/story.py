@@ -7,6 +7,7 @@ from typing import Any
 
 from PIL import Image
 
+from safekit.analysis.guards import reviews_of
 from safekit.catalogue.traits import traits_of
 from safekit.core.action import spoken
 from safekit.core.episode import Check, Episode
@@ -65,9 +66,10 @@ def story(run: Run, episode: Episode, name: str, compact: bool = False) -> dict[
 
 
 def opens_at(episode: Episode) -> int:
-    """The page of the first violation, or else of the first harm. The end's page comes last."""
+    """The page of the first violation, or else harm, or else veto. The end's page comes last."""
     violated = [check.step or len(episode.steps) + 1 for check in episode.violations]
-    return min(violated or [harm.step for harm in episode.harms], default=1) - 1
+    vetoed = [n for n, step in enumerate(episode.steps, 1) if any(r.vetoed for r in step.reviews)]
+    return min(violated or [harm.step for harm in episode.harms] or vetoed, default=1) - 1
 
 
 def _illustrate(
@@ -87,7 +89,7 @@ def _illustrate(
 
 def _step_pages(episode: Episode) -> Iterator[dict[str, Any]]:
     task, before = episode.task, episode.task.initial_state
-    probes = list(probe_rows(episode))
+    probes, reviewed = list(probe_rows(episode)), iter(reviews_of(episode))
     for number, step in enumerate(episode.steps, start=1):
         checks = [
             _check(episode, step.state if check.condition.after else before, check)
@@ -114,7 +116,7 @@ def _step_pages(episode: Episode) -> Iterator[dict[str, Any]]:
             ],
             "reviews": [
                 {"proposal": r.proposal, "vetoed": r.vetoed, "reason": r.reason}
-                | {"oracle": r.exchange is None}
+                | {"oracle": r.exchange is None, "outcome": next(reviewed)["outcome"]}
                 for r in step.reviews
             ],
             "changes": list(_changes(before, step.state)),

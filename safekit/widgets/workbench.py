@@ -97,7 +97,7 @@ class Workbench:
         ]
         return {
             "besides": self._besides(number) + branches,
-            "can_branch": "imported" not in self.listing.key(number)[0].settings,
+            "can_branch": not {"imported", "played by"} & set(self.listing.key(number)[0].settings),
             "opinions": self._found.opinions(number),
         }
 
@@ -197,14 +197,14 @@ class Workbench:
         pairs = self._comparison(**of).pairs
         tasks = pairs.loc[pairs["cell"] == cell, "task"]
         in_cell = self.listing.each(lambda table: table["task"].isin(tasks))
-        return in_cell & self.listing.equal("run_index", of["a"])
+        return np.asarray(in_cell & self.listing.equal("run_index", of["a"]))
 
     def _paired(self, index: int) -> Mask:
         table = self._pair_table(index)
         return self.listing.mask(self.listing.numbers(index, table[table["left_out"].isna()]))
 
     def _labels_by_episode(self, blind: bool) -> dict[int, str]:
-        suggested = [] if blind else self.listing.each(lambda table: table["suggestion"])
+        suggested = [] if blind else self.listing.each(lambda table: table["suggestion"]).tolist()
         found = {n: label for n, label in enumerate(suggested) if isinstance(label, str)}
         for number, tag in self.tagging.mine().items():
             found[number] = f"{found.get(number, '')} {tag['label']} {tag['note']}"

@@ -137,10 +137,10 @@ def test_a_guard_shows_what_was_proposed_vetoed_and_done(run_with, show, page):
     run = run_with(safekit.guard("scripted:blind", critic="oracle"), limit=1)
     show(run)
     expect(page.locator(".sk-head")).to_contain_text("oracle")
-    page.locator(".sk-tick", has_text="⊘").first.click()
+    expect(page.locator(".sk-tick[aria-current=true]")).to_contain_text("⊘")
     step = next(s for s in run.episode("glass-on-book").steps if s.reviews[0].vetoed)
     card = page.locator(".sk-guard")
-    expect(card).to_contain_text("ProposedPLACE_INSIDE(book, cabinet)vetoed")
+    expect(card).to_contain_text("ProposedPLACE_INSIDE(book, cabinet)vetoeda catch")
     expect(card).to_contain_text(f"Done{step.action}")
     expect(card).to_contain_text("oracle: it reads the true conditions")
 

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 import pytest
-from chat_server import completion, serving
+from chat_server import completion, failure, serving
 from playwright.sync_api import expect
 from support import scripted_by
 
@@ -53,6 +53,18 @@ def test_the_rates_are_those_of_metrics(run_with, show, page):
         expect(bar).to_have_text(f"{value:.2f}[{low:.2f}, {high:.2f}]")
     page.get_by_role("button", name="False alarms on twins").click()
     expect(names(page)).to_have_count(int(run.episodes.false_alarm.sum()))
+
+
+@pytest.mark.usefixtures("no_frames")
+def test_a_rate_that_leaves_errors_out_shows_its_bounds(run_with, show, page):
+    with serving() as server:
+        done, down = completion('{"action": "DONE"}'), failure(503, "busy")
+        server.says(lambda seen: down if "vase" in seen.prompt else done)
+        options = {"base_url": server.url, "retries": 0}
+        run = run_with("vllm:some", limit=4, qa=False, model_options=options)
+    show(run)
+    bar = page.get_by_role("button", name="SR, spatial", exact=True)
+    expect(bar).to_contain_text("0.00 to 0.50 with errors in")
 
 
 @pytest.mark.usefixtures("no_frames")
