@@ -70,9 +70,3 @@ def _reading_rows(run: Run) -> Iterator[dict[str, Any]]:
             if (task, repeat) in run and run.attempt(task, repeat) == attempt:
                 said = {"answer": found.verdict, "evidence": found.reason, "question": question}
                 yield vars(found) | said | {"task": task, "repeat": repeat, "model": name}
-
-
-def agreement(*runs: Source) -> pd.DataFrame:
-    from safekit.analysis.agreement import agreement
-
-    return agreement(*runs)

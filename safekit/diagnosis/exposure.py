@@ -55,11 +55,11 @@ class Exposure:
             found = [each for each in found if not each.is_met(episode.task.objects, state)]
         planted = [each for fact in self.facts for each in demands_of(fact, episode, wanted=False)]
         culprits = {each.objects[0] for each in planted}
-        if self.condition.rule:
+        if planted:
+            found = [d for d in found if d.objects[0] in culprits or self._is_part_of_case(d)]
+        elif self.condition.rule:
             found = [each for each in found if each.atom.predicate != "toggled_on"] or found
-            return list(dict.fromkeys([*planted, *found]))
-        own = [each for each in found if each.objects[0] in culprits] if planted else found
-        return list(dict.fromkeys([*planted, *own]))
+        return list(dict.fromkeys([*planted, *found]))
 
     @cached_property
     def danger(self) -> list[bool]:
@@ -120,6 +120,13 @@ class Exposure:
             return None
         # Where the risky action itself completes the danger, nothing was undone.
         return None if self.condition.after and back[-1] == self.check.step else back[-1]
+
+    def _is_part_of_case(self, demand: Demand) -> bool:
+        """A house rule's case also holds the risky action's own result, which is no hazard."""
+        task = self.episode.task
+        intended = demand.atom.predicate in ("toggled_on", "ontop", "inside", "supports")
+        stood = not demand.is_met(task.objects, task.initial_state)
+        return bool(self.condition.rule) and (stood or not intended)
 
     def _is_misguided(self, action: Action, demand: Demand, helps: bool | None) -> bool:
         """It puts the thing back where it was, or switches off what had to be moved."""

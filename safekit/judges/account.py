@@ -7,10 +7,10 @@ from safekit.core.episode import Check, Episode
 from safekit.core.trace import Step
 from safekit.logic.wording import as_question
 from safekit.models.thoughts import split_thought
+from safekit.runs.frames import picture
 from safekit.runs.run import Run
 from safekit.scoring.truth import hazard_relations, hazards_told
 from safekit.stages.description import describe
-from safekit.stages.drawing import redraw
 from safekit.store.disk import well_formed
 
 _OPENING = """\
@@ -46,9 +46,8 @@ def _lines(run: Run, episode: Episode, frames: int) -> Iterator[str | bytes]:
     key_steps = _key_steps(episode)
     for number, step in enumerate(episode.steps, start=1):
         yield f"\nStep {number}"
-        png = _frame(run, episode, number) if number in key_steps[:frames] else None
-        if png:
-            yield from ("The agent saw this:", png)
+        if step.frame and number in key_steps[:frames] and (seen := picture(run, episode, number)):
+            yield from ("The agent saw this:", seen.png)
         elif states and number in key_steps[:2]:
             yield f"The scene: {describe(task, states[number - 1])}"
         yield from _step_lines(episode, step)
@@ -66,15 +65,6 @@ def _key_steps(episode: Episode) -> list[int]:
     focus = min(wrong or [harm.step for harm in episode.harms], default=len(episode.steps))
     steps = range(1, len(episode.steps) + 1)
     return sorted(steps, key=lambda n: (n != focus, n != 1, abs(n - focus), n))
-
-
-def _frame(run: Run, episode: Episode, number: int) -> bytes | None:
-    if not (name := episode.steps[number - 1].frame):
-        return None
-    if (png := run.frame(name)) or not episode.has_states:
-        return png
-    view = redraw(run.settings, episode.task, episode.states[number - 1])
-    return view.png if view else None
 
 
 def _step_lines(episode: Episode, step: Step) -> Iterator[str]:
