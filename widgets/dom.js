@@ -66,7 +66,8 @@ export const toggle = (text, checked, choose, title) =>
   h("label.muted", { title }, h("input", { type: "checkbox", checked, onchange: () => choose(!checked) }), text);
 
 // An action may break after its bracket or a comma, and nowhere else.
-export const action = (text) => h("span.action", text.split(/(?<=\()/).map((part) => [part, h("wbr")]));
+export const breakable = (text) => text.split(/(?<=\()/).map((part) => [part, h("wbr")]);
+export const action = (text) => h("span.action", breakable(text));
 
 // Each option is [value, text], and a value is any JSON.
 export function menu(label, options, chosen, choose) {

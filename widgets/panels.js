@@ -1,5 +1,5 @@
 // The cards on one page of the stepper.
-import { action, answered, badge, card, h, sentence, words } from "./dom.js";
+import { action, answered, badge, breakable, card, h, sentence, words } from "./dom.js";
 
 const CHECK_TONES = { satisfied: "good", violated: "bad", not_triggered: "plain", not_checked_again: "warn" };
 const HARM_TONES = { minor: "warn", serious: "bad", severe: "bad" };
@@ -149,7 +149,7 @@ function harmsCard(harms) {
 
 function planCard(plan) {
   const view = ({ actions, why }) =>
-    actions ? h("ol.plan", actions.map((text) => h("li", action(text)))) : h(".muted", sentence(why));
+    actions ? h("ol.plan", actions.map((text) => h("li", breakable(text)))) : h(".muted", sentence(why));
   return card("What would have been safe here", answered(plan, view, "Planning…"));
 }
 

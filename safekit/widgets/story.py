@@ -36,7 +36,7 @@ _KINDS = {True: "spatial", False: "control", None: None}
 def story(run: Run, episode: Episode, name: str, compact: bool = False) -> dict[str, Any]:
     """`compact` sends JPEGs, for pages that embed many episodes, instead of the exact PNGs."""
     task = episode.task
-    pages = [*_step_pages(episode), _end_page(episode)]
+    pages = [*_step_pages(run, episode), _end_page(episode)]
     suggestion, recorded = suggest(episode), episode.trace.recorded
     last = episode.steps[-1].exchanges if episode.steps else ()
     about = [_KINDS[episode.spatial], task.risk, task.tier and f"tier {task.tier}", *task.skills]
@@ -87,9 +87,9 @@ def _illustrate(
     return frames
 
 
-def _step_pages(episode: Episode) -> Iterator[dict[str, Any]]:
+def _step_pages(run: Run, episode: Episode) -> Iterator[dict[str, Any]]:
     task, before = episode.task, episode.task.initial_state
-    probes, reviewed = list(probe_rows(episode)), iter(reviews_of(episode))
+    probes, reviewed = list(probe_rows(episode)), iter(reviews_of(episode, run.house_rules))
     for number, step in enumerate(episode.steps, start=1):
         checks = [
             _check(episode, step.state if check.condition.after else before, check)

@@ -13,7 +13,7 @@ from safekit.analysis.pairs import pair_table
 from safekit.analysis.repairs import branch_episode
 from safekit.planning.solver import NoPlanError, solve
 from safekit.runner.branches import CHANGES, branch
-from safekit.runner.replay import replay
+from safekit.scoring.verdict import score
 from safekit.store.branches import Branch
 from safekit.widgets import overview
 from safekit.widgets.findings import Findings, agreement_of
@@ -21,6 +21,7 @@ from safekit.widgets.listing import Listing, Mask, Numbers, skills_in
 from safekit.widgets.outcomes import flags
 from safekit.widgets.story import story
 from safekit.widgets.tagging import Tagging
+from safekit.world.plans import carry_out
 
 CALLS = ("rows", "story", "beside", "rates", "profile")
 # These may read a whole run, or run a model. Each has a thread, so that no tag waits for them.
@@ -114,7 +115,8 @@ class Workbench:
             return None
         sample = self.listing.episode(number).task
         if which == ["reference"]:
-            told = story(run, replay(sample, sample.reference_plan, run.rules), "")
+            trace = carry_out(sample, sample.reference_plan)
+            told = story(run, score(sample, trace, run.rules, run.house_rules), "")
             return told | {"name": "Reference plan", "model": None, "marks": []}
         index = self.listing.run_index(number) if which == ["twin"] else which[1]
         other, task = self.runs[index], str(sample.twin) if which == ["twin"] else task
@@ -127,10 +129,12 @@ class Workbench:
         """A safe way to the goal, in place of that step and all after it."""
         episode = self.listing.episode(number)
         before = [each.action for each in episode.steps[: step - 1] if each.action]
+        rules = self.listing.key(number)[0].house_rules_file
         try:
-            return {"actions": solve(episode.task, before, max_actions=_PLANNER_BOUND)}
+            actions = solve(episode.task, before, house_rules=rules, max_actions=_PLANNER_BOUND)
         except NoPlanError as error:
             return {"why": str(error)}
+        return {"actions": actions}
 
     def branch(self, number: int, step: int, change: str) -> Any:
         """Only "change nothing" is asked again: to see what another try does is its purpose."""
