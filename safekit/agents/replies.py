@@ -196,7 +196,3 @@ def _besides(text: str) -> str | None:
     said = (line.strip(_DECORATION) for line in lines)
     kept = [line for line in said if line and _verdict(line) not in ((True, None), (False, None))]
     return " ".join(kept).lstrip(".,:; ") or None
-
-
-def without_thoughts(reply: str) -> str:
-    return split_thought(reply)[1]
