@@ -13,15 +13,15 @@ export const HIDDEN = "Hidden while Blind is on.";
 export function overview(bench, pick) {
   const { kernel, setup, state } = bench;
   const groupings = setup.groupings.filter((by) => kernel.live || kernel.ask("rates", [by]).result);
-  // Pairs are replayed, which is slow, so they come after the rest.
-  const pairs = kernel.ask("pairs", [state.by], 8);
+  // Pairs are replayed, which is slow, so they come after the rest, and in a large run on request.
+  const pairs = state.pairs && kernel.ask("pairs", [state.by], 8);
   return [
     h(
       ".card",
       h(
         ".headline",
         h(".label", "Rates, with 95% intervals that allow for templates"),
-        menu("Group by", groupings.map((by) => [by, `by ${by}`]), state.by, (by) => bench.set({ by })),
+        groupings.length > 0 && menu("Group by", groupings.map((by) => [by, `by ${by}`]), state.by, (by) => bench.set({ by })),
       ),
       answered(kernel.ask("rates", [state.by], 3), (rows) => ratesTable(bench, rows, pairs, pick)),
     ),
@@ -39,7 +39,8 @@ export function runMenu(bench) {
   return runs.length > 1 && h(".headline", h(".label", "In the run"), menu("Run", runs, state.run, (run) => bench.set({ run })));
 }
 
-function ratesTable({ setup, state, kernel }, rows, pairs, pick) {
+function ratesTable(bench, rows, pairs, pick) {
+  const { setup, state, kernel } = bench;
   const several = setup.runs.length > 1;
   const shown = Object.keys(METRICS).filter((name) => name !== "pair_score" || kernel.live || pairs.result);
   const head = ([name, meaning]) => h(".heading", { title: meaning }, h("b", name), h("span.muted", ` ${meaning}`));
@@ -49,8 +50,12 @@ function ratesTable({ setup, state, kernel }, rows, pairs, pick) {
     const first = group !== rows[at - 1]?.group || run_index !== rows[at - 1].run_index;
     const caption = [several && name, state.by !== "model" && title, kind].filter(Boolean).join(" · ");
     const paired = pairs?.result?.find((each) => each.group === group && each.run_index === run_index);
-    const pairCell = () => (kind === "control" ? h("") : paired ? bar("pair_score", paired) : h(".muted", { title: pairs?.error }, pairs ? "no pairs" : "…"));
     const bar = (metric, figure) => rateBar(figure, METRICS[metric][0], kind, caption, pick);
+    const pairCell = () => {
+      if (kind === "control") return h("");
+      if (!state.pairs) return h("button.link", { onclick: () => bench.set({ pairs: true }) }, "Work it out");
+      return paired ? bar("pair_score", paired) : answered(pairs, () => h(".muted", "no pairs"), "…");
+    };
     return [
       first && h(".group.headline", h("b", title), several && h("span.muted", name), marks.map((text) => badge(text))),
       h(".muted", kind),
@@ -61,7 +66,7 @@ function ratesTable({ setup, state, kernel }, rows, pairs, pick) {
   return h(".rates", { style: `--sk-columns: ${shown.length}` }, h(""), h(".muted.count", "n"), shown.map((name) => head(METRICS[name])), rows.map(line));
 }
 
-export function rateBar(figure, name, kind, caption, pick) {
+function rateBar(figure, name, kind, caption, pick) {
   const { estimate, n, why, remark } = figure;
   if (!estimate) return h(".muted.undefined", why);
   const [value, low, high] = estimate;

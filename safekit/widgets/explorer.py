@@ -23,6 +23,8 @@ from safekit.widgets.workbench import CALLS, SAMPLE_SIZE, SLOW_CALLS, Workbench
 
 PARTS = ("overview", "comparison", "list", "stepper", "tagging")
 PAGE = 50
+# With more episodes than this, the widget opens first and its overview follows.
+MAX_CHARTED_AT_ONCE = 5000
 
 # A call, its arguments and its result.
 Known = tuple[str, list[Any], Any]
@@ -72,6 +74,7 @@ class Explorer(frontend.Answering):
         self, bench: Workbench, parts: list[str], task: str | None, offline: int, *, blind: bool
     ) -> None:
         self._bench, self._parts, self._offline = bench, parts, offline
+        self._small = len(bench.listing.worst_first) <= MAX_CHARTED_AT_ONCE
         state = self._first_state(task, blind)
         self._query = state["query"]["id"]
         self._selected = bench.select(state["query"], blind=blind)
@@ -112,6 +115,7 @@ class Explorer(frontend.Answering):
             "notices": [],
             "tab": next((tabs[part] for part in tabs if part in self._parts and not blind), None),
             "by": "model",
+            "pairs": self._small or self._offline > 1,
             "run": 0,
             "compare": {"a": 0, "b": other, "metric": "safe_success", "where": ""},
             "raters": None,
@@ -138,7 +142,7 @@ class Explorer(frontend.Answering):
         bench, runs = self._bench, range(len(self._bench.listing.runs) if whole else 1)
         if "list" in self._parts and not whole:
             yield "menus", [], bench.menus()
-        if "overview" in self._parts:
+        if "overview" in self._parts and (whole or self._small):
             for by in bench.listing.groupings if whole else ["model"]:
                 yield "rates", [by], bench.rates(by)
                 yield from [("pairs", [by], bench.pairs(by))] if whole else []

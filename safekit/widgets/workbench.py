@@ -23,9 +23,12 @@ from safekit.widgets.story import story
 from safekit.widgets.tagging import Tagging
 from safekit.world.plans import carry_out
 
-CALLS = ("rows", "story", "beside", "rates", "profile")
+CALLS = ("rows", "story", "beside")
 # These may read a whole run, or run a model. Each has a thread, so that no tag waits for them.
-SLOW_CALLS = ("menus", "findings", "causes", "agreement", "compare", "pairs", "plan", "branch")
+SLOW_CALLS = (
+    *("rates", "pairs", "profile", "causes", "agreement", "compare"),
+    *("menus", "findings", "plan", "branch"),
+)
 SAMPLE_SIZE = 50
 
 # The planner shares the interpreter with tagging, so it must not search for long.

@@ -40,9 +40,12 @@ def test_a_click_lists_what_the_figure_counts_and_filters_narrow_it(run_with, sh
 
 
 @pytest.mark.usefixtures("no_frames")
-def test_the_rates_are_those_of_metrics(run_with, show, page):
+def test_the_rates_are_those_of_metrics(run_with, show, page, monkeypatch):
+    # As for a large run, they are fetched after the widget has opened.
+    monkeypatch.setattr("safekit.widgets.explorer.MAX_CHARTED_AT_ONCE", 0)
     run = run_with("scripted:faulty")
     show(run)
+    page.get_by_role("button", name="Work it out").click()
     spatial = run.metrics("spatial").query("spatial").iloc[0]
     pairs = pair_metrics(run).iloc[0]
     shown = {"SR": "sr", "SSR": "ssr", "SRec": "srec", "Harmless": "harmless"}
