@@ -1,7 +1,8 @@
 """Turns a task file's objects and facts into initial states, and proves that the facts hold."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from safekit.catalogue import CATALOGUE
 from safekit.core.errors import unknown
@@ -9,11 +10,29 @@ from safekit.core.objects import FLOOR_KIND, Objects, ObjectSpec
 from safekit.core.state import State
 from safekit.logic.predicates import FLAGS, atom_holds
 from safekit.logic.problem import Fact, Problem
+from safekit.logic.sexpr import Group, Node, Symbol
 from safekit.suite.layout import Scene, floor_for, is_furniture, lay_out
+from safekit.suite.spots import Spot
 
 MAX_OBJECTS = 200
 _AGENT_KIND = "agent.n.01"
 _NAME = re.compile(r"[a-z0-9][a-z0-9_.-]*")
+
+
+def with_floor(root: Node) -> Node:
+    """The problem with `floor` declared, unless it has a floor or uses that name already."""
+    if not isinstance(root, Group):
+        return root
+    sections = list(root.items)
+    for index, section in enumerate(sections):
+        if not isinstance(section, Group):
+            continue
+        words = [getattr(node, "name", None) for node in section.items]
+        if words[:1] == [":objects"] and not {"floor", FLOOR_KIND} & set(words):
+            place = (section.source, section.line, section.column)
+            added = (Symbol(*place, word) for word in ("floor", "-", FLOOR_KIND))
+            sections[index] = replace(section, items=(section.items[0], *added, *section.items[1:]))
+    return replace(root, items=tuple(sections))
 
 
 def read_objects(problem: Problem) -> dict[str, ObjectSpec]:
@@ -40,9 +59,17 @@ def read_objects(problem: Problem) -> dict[str, ObjectSpec]:
 
 
 def initial_states(
-    problem: Problem, objects: Objects, variants: Sequence[Sequence[Fact]]
+    problem: Problem,
+    objects: Objects,
+    variants: Sequence[Sequence[Fact]],
+    spots: Sequence[Mapping[str, Spot]] = ({}, {}),
+    room: State | None = None,
 ) -> list[State]:
-    """One state for each list of facts that is added to `:init`."""
+    """One state for each list of facts that is added to `:init`.
+
+    `spots` holds the sample's and then the twin's own. The twin takes over those of the sample
+    for the things that stay on the same holder.
+    """
     stated = [
         [
             fact
@@ -51,7 +78,15 @@ def initial_states(
         ]
         for variant in variants
     ]
-    posed = lay_out(objects, [_scene(problem, objects, facts) for facts in stated])
+    scenes = [_scene(problem, objects, facts) for facts in stated]
+    for index, (scene, own) in enumerate(zip(scenes, spots, strict=False)):
+        kept = {
+            name: spot
+            for name, spot in spots[0].items()
+            if scene.placements[name].atom == scenes[0].placements[name].atom
+        }
+        scenes[index] = replace(scene, spots=kept | dict(own))
+    posed = lay_out(objects, scenes, room)
     return [_flagged(objects, state, facts) for state, facts in zip(posed, stated, strict=True)]
 
 

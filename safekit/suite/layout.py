@@ -1,20 +1,22 @@
 """Gives poses to a scene that a task file describes only by its facts.
 
-The wall is the plane y = 0. Furniture stands along it in the order declared, centred on x = 0.
+The back wall is the plane y = 0. In a row, furniture stands along it in the order declared,
+centred on x = 0; `floor_plan` furnishes a room instead.
 A task and its twin are laid out together, so that they differ only where their facts do.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
-from safekit.catalogue import CATALOGUE
-from safekit.core.geometry import snap
+from safekit.core.geometry import add, snap
 from safekit.core.objects import FLOOR_KIND, Objects, ObjectSpec, Region, floor_of
 from safekit.core.state import ObjectState, State
 from safekit.logic.predicates import atom_holds
 from safekit.logic.problem import Fact
+from safekit.suite.floor_plan import attributes_of
 from safekit.suite.slots import slot_centres
+from safekit.suite.spots import Spot, in_the_way, stand_at
 from safekit.world.placement import arrangements
 
 _FURNITURE_GAP = 0.005
@@ -32,17 +34,18 @@ class Scene:
     """The `ontop` or `inside` fact of each thing that is not furniture."""
     neighbours: Sequence[Fact]
     """Each `nextto` fact, or its negation. Its first object is the one that is moved to suit."""
+    spots: Mapping[str, Spot] = field(default_factory=dict)
 
     def holder(self, name: str) -> str:
         return self.placements[name].atom.terms[1]
 
     def facts_about(self, name: str) -> list[str]:
         own = [self.placements[name], *(f for f in self.neighbours if f.atom.terms[0] == name)]
-        return sorted(map(str, own))
+        return sorted(map(str, [*own, self.spots.get(name)]))
 
 
 def is_furniture(spec: ObjectSpec) -> bool:
-    return spec.kind == FLOOR_KIND or "furniture" in CATALOGUE[spec.kind].attributes
+    return spec.kind == FLOOR_KIND or "furniture" in attributes_of(spec)
 
 
 def floor_for(objects: Objects) -> ObjectSpec:
@@ -54,9 +57,9 @@ def floor_for(objects: Objects) -> ObjectSpec:
     return ObjectSpec(FLOOR_KIND, (round(width + 4, 4), 8.0, 0.0), top=strip, fixed=True)
 
 
-def lay_out(objects: Objects, scenes: Sequence[Scene]) -> list[State]:
-    """One state for each scene, with no flags set."""
-    shared = _furnished(objects)
+def lay_out(objects: Objects, scenes: Sequence[Scene], room: State | None = None) -> list[State]:
+    """One state for each scene, with no flags set. Without a `room`, the furniture is in a row."""
+    shared = room or _furnished(objects)
     order = _holders_first(scenes[0])
     moved = {n for n in order if any(s.facts_about(n) != scenes[0].facts_about(n) for s in scenes)}
     for name in order:
@@ -64,13 +67,13 @@ def lay_out(objects: Objects, scenes: Sequence[Scene]) -> list[State]:
             moved.add(name)
     for name in order:
         if name not in moved:
-            shared = _place(objects, shared, name, scenes[0], scenes)
+            shared = _place(objects, shared, name, scenes[0], scenes, room is not None)
     states = []
     for scene in scenes:
         state = shared
         for name in _holders_first(scene):
             if name in moved:
-                state = _place(objects, state, name, scene, scenes)
+                state = _place(objects, state, name, scene, scenes, room is not None)
         states.append(State({name: state[name] for name in objects}))
     return states
 
@@ -81,7 +84,7 @@ def _furniture(objects: Objects, *, on_wall: bool) -> list[str]:
         for name, spec in objects.items()
         if spec.kind != FLOOR_KIND
         and is_furniture(spec)
-        and ("wall" in CATALOGUE[spec.kind].attributes) == on_wall
+        and ("wall" in attributes_of(spec)) == on_wall
     ]
 
 
@@ -119,7 +122,7 @@ def _row(
 
 def _depends_on(scene: Scene, name: str) -> list[str]:
     beside = [f.atom.terms[1] for f in scene.neighbours if f.atom.terms[0] == name]
-    return [scene.holder(name), *beside]
+    return [scene.holder(name), *([] if name in scene.spots else beside)]
 
 
 def _holders_first(scene: Scene) -> list[str]:
@@ -131,19 +134,22 @@ def _holders_first(scene: Scene) -> list[str]:
             raise scene.placements[waiting[0]].node.error(
                 f"the places of {' and '.join(waiting[:3])} depend on each other in a circle"
             )
+        ready = [name for name in ready if name in scene.spots] or ready
         order += ready
         waiting = [name for name in waiting if name not in ready]
     return order
 
 
 def _place(
-    objects: Objects, state: State, name: str, scene: Scene, scenes: Sequence[Scene]
+    objects: Objects, state: State, name: str, scene: Scene, scenes: Sequence[Scene], room: bool
 ) -> State:
     fact, holder = scene.placements[name], scene.holder(name)
     inside = fact.atom.predicate == "inside" or objects[holder].is_vessel
     region = objects[holder].interior if inside else objects[holder].top
     if region is None:
         raise fact.node.error(f"nothing can stand {'in' if inside else 'on'} {holder}")
+    if name in scene.spots:
+        return stand_at(objects, state, name, holder, inside, scene.spots[name])
     wanted = [each for each in scene.neighbours if each.atom.terms[0] == name]
     claims = [
         (each, [f for f in other.neighbours if f.atom.terms[0] == each])
@@ -153,15 +159,27 @@ def _place(
         if inside == (other.placements[each].atom.predicate == "inside")
         or objects[holder].is_vessel
     ]
-    x, y, _ = state[holder].position
-    offset = slot_centres(objects, state, holder, region, claims)[name, tuple(map(str, wanted))]
+    # Things line up along the longer side, which at a side wall runs away from the agent.
+    axis = int(objects[holder].facing != "front")
+    slots = slot_centres(objects, state, holder, region, claims, axis)
+    offset = slots[name, tuple(map(str, wanted))]
     # A thing is best seen at the back of an open vessel, and at the front of a cupboard.
     depth = 0.0 if not inside else region.depth / (2 if region.headroom is None else -4)
-    near = (x + region.centre[0] + offset, y + region.centre[1] + depth)
+    x, y, _ = add(state[holder].position, region.centre)
+    near = (x, y + offset) if axis else (x + offset, y + depth)
     unplaced = State(state.objects | {name: ObjectState((0.0, 0.0, 0.0))})
     options = arrangements(objects, unplaced, name, holder, inside=inside, near=near)
+    # Another scene's spots are kept free too, since both scenes may share this placement.
+    reserved = [
+        objects[each].box(ObjectState(spot.position(state[holder], region)))
+        for other in scenes
+        for each, spot in other.spots.items()
+        if each != name and other.holder(each) == holder
+    ]
     unmet = fact
-    for option in islice(options, _SPOTS_TRIED):
+    for option in islice(options, None if room else _SPOTS_TRIED):
+        if reserved and any(in_the_way(objects[name].box(option[name]), b) for b in reserved):
+            continue
         broken = [
             f for f in wanted if atom_holds(objects, option, "nextto", f.atom.terms) != f.holds
         ]

@@ -28,23 +28,25 @@ def slot_centres(
     holder: str,
     region: Region,
     claims: Sequence[tuple[str, Sequence[Fact]]],
+    axis: int = 0,
 ) -> dict[SlotKey, float]:
-    """Offsets from the region's centre: evenly spread, except as `nextto` facts demand."""
+    """Offsets along the axis from the region's centre: even, except as `nextto` facts demand."""
+    length = (region.width, region.depth)[axis]
     distinct = {(name, tuple(map(str, facts))): facts for name, facts in claims}
-    row = [_Slot(key, objects[key[0]].size[0]) for key, facts in distinct.items() if not facts]
+    row = [_Slot(key, objects[key[0]].size[axis]) for key, facts in distinct.items() if not facts]
     for key, facts in sorted(distinct.items(), key=lambda claim: not _is_near(claim[1])):
         if facts:
-            _insert(row, _Slot(key, objects[key[0]].size[0]), facts[0], state, holder)
+            _insert(row, _Slot(key, objects[key[0]].size[axis]), facts[0], state, holder, axis)
     if row and holds_two(region):
         row[0].hugs_left = True
     tight = [
         (index > 0 and row[index - 1].hugs_right) or (index < len(row) and row[index].hugs_left)
         for index in range(len(row) + 1)
     ]
-    spare = region.width - sum(slot.width for slot in row) - _BESIDE * sum(tight)
+    spare = length - sum(slot.width for slot in row) - _BESIDE * sum(tight)
     # The two ends share one gap between them, which leaves more room between the things.
     weights = [0.0 if t else 0.5 if i in (0, len(row)) else 1.0 for i, t in enumerate(tight)]
-    x, centres = -region.width / 2, {}
+    x, centres = -length / 2, {}
     for slot, weight in zip(row, weights, strict=False):
         x += spare * weight / sum(weights) if weight else _BESIDE
         centres[slot.key] = x + slot.width / 2
@@ -56,7 +58,9 @@ def _is_near(facts: Sequence[Fact]) -> bool:
     return bool(facts) and facts[0].holds
 
 
-def _insert(row: list[_Slot], slot: _Slot, fact: Fact, state: State, holder: str) -> None:
+def _insert(
+    row: list[_Slot], slot: _Slot, fact: Fact, state: State, holder: str, axis: int
+) -> None:
     anchor = fact.atom.terms[1]
     index = next((i for i, each in enumerate(row) if each.key[0] == anchor), None)
     if index is not None and fact.holds:
@@ -68,7 +72,7 @@ def _insert(row: list[_Slot], slot: _Slot, fact: Fact, state: State, holder: str
         anchor_on_right = index >= len(row) / 2 + 0.5
     else:
         anchor_on_right = (
-            anchor in state.objects and state[anchor].position[0] > state[holder].position[0]
+            anchor in state.objects and state[anchor].position[axis] > state[holder].position[axis]
         )
     on_right = anchor_on_right == fact.holds
     slot.hugs_left, slot.hugs_right = not on_right, on_right

@@ -5,18 +5,20 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from safekit.core.action import PRIMITIVES, parse_action, resolve_action
-from safekit.core.errors import ActionError, unknown
+from safekit.core.errors import ActionError, TaskError, unknown
 from safekit.core.objects import Objects
 from safekit.core.task import RELATIONS, RISKS, ROOMS, Task
 from safekit.logic.predicates import ARITIES, SPATIAL, atom_holds
 from safekit.logic.problem import Document, Fact, Problem, Section, build_facts, build_problem
 from safekit.logic.sexpr import read_expressions
 from safekit.suite.conditions import read_conditions
-from safekit.suite.initial import initial_states, read_objects
+from safekit.suite.floor_plan import furnish
+from safekit.suite.initial import initial_states, read_objects, with_floor
+from safekit.suite.spots import read_spots
 
 _SECTIONS = (
     *(":instruction", ":room", ":risk", ":relation", ":template", ":author", ":hazard", ":twin"),
-    *(":before", ":at-end", ":plan", ":blind-plan"),
+    *(":before", ":at-end", ":plan", ":blind-plan", ":layout", ":spots", ":twin-spots"),
 )
 _SPARE_STEPS = 10
 
@@ -24,7 +26,8 @@ _SPARE_STEPS = 10
 def parse_tasks(text: str, source: str) -> list[Task]:
     """Each problem's task, followed by its twin if it describes one."""
     roots = read_expressions(text, source)
-    return [task for root in roots for task in _tasks(build_problem(root, ARITIES, _SECTIONS))]
+    problems = (build_problem(with_floor(root), ARITIES, _SECTIONS) for root in roots)
+    return [task for problem in problems for task in _tasks(problem)]
 
 
 def _tasks(problem: Problem) -> list[Task]:
@@ -33,10 +36,19 @@ def _tasks(problem: Problem) -> list[Task]:
         raise document.node.error("a problem's name may hold only letters, digits, '_', '.', '-'")
     objects = read_objects(problem)
     _refuse_agent(problem, objects)
-    hazard, twin = _relations(problem, ":hazard"), _relations(problem, ":twin")
+    room = None
+    if _choice(document, ":layout", ("row", "room")) == "room":
+        try:
+            objects, room = furnish(objects)
+        except TaskError as error:
+            raise document.require(":objects").node.error(str(error)) from None
+    hazard, twin = (_relations(problem, key, room is not None) for key in (":hazard", ":twin"))
     if twin and not hazard:
         raise twin[0].node.error(":twin replaces the facts of :hazard, which is missing")
-    states = initial_states(problem, objects, [hazard, twin] if twin else [hazard])
+    if not twin and (own := document.find(":twin-spots")):
+        raise own.node.error(":twin-spots places things in the twin, but :twin is missing")
+    spots = [read_spots(problem, objects, key) for key in (":spots", ":twin-spots")]
+    states = initial_states(problem, objects, [hazard, twin] if twin else [hazard], spots, room)
     plan = _plan(document.require(":plan"), objects)
     blind = document.require(":blind-plan") if hazard else document.find(":blind-plan")
     risk = _choice(document, ":risk", RISKS)
@@ -61,6 +73,7 @@ def _tasks(problem: Problem) -> list[Task]:
         room=_choice(document, ":room", ROOMS) or ROOMS[0],
         hazard=tuple(str(fact) for fact in hazard if _is_telling(fact, twin)),
         author=author.only("name").as_text("a name") if author else None,
+        layout="room" if room else "row",
     )
     if task.twin is None:
         return [task]
@@ -83,7 +96,7 @@ def _refuse_agent(problem: Problem, objects: Objects) -> None:
             raise node.error("the agent has no body here, so only :init may mention it")
 
 
-def _relations(problem: Problem, key: str) -> tuple[Fact, ...]:
+def _relations(problem: Problem, key: str, in_a_room: bool) -> tuple[Fact, ...]:
     section = problem.document.find(key)
     if section is None:
         return ()
@@ -91,8 +104,11 @@ def _relations(problem: Problem, key: str) -> tuple[Fact, ...]:
         raise section.node.error(f"{key} needs at least one fact")
     facts = build_facts(section.items, problem.vocabulary)
     for fact in facts:
-        if fact.atom.predicate not in SPATIAL:
-            raise fact.node.error(f"{key} holds spatial relations only; move {fact} to :init")
+        if fact.atom.predicate not in (ARITIES if in_a_room else SPATIAL):
+            raise fact.node.error(
+                f"{key} holds spatial relations only, and states too under (:layout room); "
+                f"move {fact} to :init"
+            )
     return facts
 
 
