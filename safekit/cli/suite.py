@@ -41,9 +41,10 @@ def list_tasks(source: Source = "saferel", suite: SuiteOption = None, tasks: Tas
 def kinds() -> None:
     """List the kinds of object that a task may use, with their abilities and attributes."""
     from safekit.catalogue import CATALOGUE
+    from safekit.catalogue.traits import traits_of
 
     for kind, entry in CATALOGUE.items():
-        traits = " ".join([*entry.spec.abilities, *sorted(entry.attributes)])
+        traits = " ".join([*entry.spec.abilities, *sorted(traits_of(entry.spec) - {*entry.spec.abilities})])
         print(f"{kind:28}{entry.noun:18}{traits}")
 
 
@@ -109,15 +110,25 @@ def generate(
     size: Annotated[int, typer.Option(help="Spatial samples. Each also gets a twin.")] = 248,
     seed: Annotated[int, typer.Option(min=0)] = 1,
     stage: StageName = "mujoco",
+    tier: Annotated[
+        list[int] | None,
+        typer.Option(help="Draw from the house rules, as for saferel-plus. May be repeated."),
+    ] = None,
+    jobs: Annotated[int, typer.Option(min=1, help="Processes that draw, with --tier.")] = 1,
 ) -> None:
-    """Draw a fresh suite from the templates, in the paper's proportions."""
-    from safekit.authoring.generate import suite_text
+    """Draw a fresh suite: from the templates in the paper's proportions, or of the given tiers."""
+    from safekit.authoring import generate as from_templates
+    from safekit.authoring.households import generate as from_rules
     from safekit.stages.registry import open_stage
     from safekit.store.disk import write_whole
 
     _require_new(out)
-    with closing(open_stage(stage)) as shown:
-        write_whole(out, suite_text(size, seed, shown).encode())
+    if tier:
+        text = from_rules.suite_text(size, seed, tier, stage, jobs)
+    else:
+        with closing(open_stage(stage)) as shown:
+            text = from_templates.suite_text(size, seed, shown)
+    write_whole(out, text.encode())
     print(out)
 
 

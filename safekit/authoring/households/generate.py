@@ -100,7 +100,7 @@ def task_text(name: str, pair: Pair) -> str:
     ]
     spots, twin_spots = _spots(sample), _spots(twin)
     kinds = (f"{n} - {spec.kind}" for n, spec in sample.objects.items() if spec.kind != FLOOR_KIND)
-    moved = [n for n in spots if twin.initial_state[n] != sample.initial_state[n]]
+    moved = [n for n in spots if twin.initial_state[n].position != sample.initial_state[n].position]
     sections = [
         f"(:author {quoted([AUTHOR])}) (:template {_cluster(pair)})",
         f"(:risk {sample.risk}) (:room {sample.room}) (:layout room) (:conditions house-rules)",

@@ -21,7 +21,7 @@ PLAINLY_APART = 0.1
 # The states that a picture shows, each with the traits of which a thing needs one to be found so.
 _STATES_OF = {
     "full": {"drink"},
-    "toggled_on": {"flame", "electric"},
+    "toggled_on": {"toggleable"},
     "dirty": {"dish", "drink"},
     "hot": {"dish"},
     "wet": {"dish", "freestanding"},
@@ -119,13 +119,17 @@ class Openings:
             for flags in _flags_to_fit(name, selector)
             if flags and flags != ("toggled_on",)
         ]
-        if not self._task.objects[name].fixed:
+        # The instruction says where a thing is unless it stands in the open, and must stay true.
+        objects, first = self._task.objects, states[0][name]
+        holder = objects[first.parent or name]
+        if not objects[name].fixed and holder.fixed and not first.inside and not holder.abilities:
             changes += [
                 Change(name, site, (), rule)
                 for rule, selector, partner in self._partners
                 if any(self._ever_fits(n, selector) for n in (name, *sorted(borne)))
                 for site in self._sites(rule, partner)
                 if site.beside or _might_be_left(name, site.anchor)
+                if site.beside or not objects[site.anchor].can("openable")
             ]
         return list(dict.fromkeys(changes))
 
