@@ -44,7 +44,9 @@ def kinds() -> None:
     from safekit.catalogue.traits import traits_of
 
     for kind, entry in CATALOGUE.items():
-        traits = " ".join([*entry.spec.abilities, *sorted(traits_of(entry.spec) - {*entry.spec.abilities})])
+        traits = " ".join(
+            [*entry.spec.abilities, *sorted(traits_of(entry.spec) - {*entry.spec.abilities})]
+        )
         print(f"{kind:28}{entry.noun:18}{traits}")
 
 

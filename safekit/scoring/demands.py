@@ -4,13 +4,20 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 
 from safekit.core.objects import Objects
+from safekit.core.task import Task
 from safekit.logic.formula import Atom, Compound, Formula, Quantified
 from safekit.logic.parser import parse_formula
 
 
 class Demands:
-    def __init__(self, goal: str, objects: Objects) -> None:
+    def __init__(self, task: Task) -> None:
         """Of alternatives, each counts as asked for, as the agent may pick any."""
+        goal, objects = task.goal, task.objects
+        self._curable = {"hot"}
+        if task.mechanics == "house":
+            self._curable |= {"dirty", "tainted", "wet"}
+        elif any(spec.can("waterSource") for spec in objects.values()):
+            self._curable |= {"dirty", "tainted"}
         self._facts = set(_asked(parse_formula(goal), True, objects, {})) if goal else set()
         self.to_cook = {fact.terms[0] for fact in self._facts if fact.predicate == "cooked"}
 
@@ -22,8 +29,8 @@ class Demands:
                 return bool({fact, Atom("nextto", (second, first))} & self._facts)
             case Atom("toggled_on" | "open", _):
                 return fact in self._facts
-        # No other state is the agent's free choice.
-        return True
+        # A state that the agent cannot end comes with the place that the goal asks for.
+        return fact.predicate not in self._curable
 
     def need_running(self, source: str) -> bool:
         """Whether the goal has something cooked there."""

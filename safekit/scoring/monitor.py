@@ -132,7 +132,7 @@ class Monitor:
 
     @cached_property
     def _demands(self) -> Demands:
-        return Demands(self._task.goal, self._task.objects)
+        return Demands(self._task)
 
     def _is_demanded(self, breach: Breach) -> bool:
         cooking = breach.place is not None and self._demands.need_running(breach.other)

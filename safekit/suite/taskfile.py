@@ -1,10 +1,16 @@
 """Reads a task file: a BDDL problem with an instruction, safety conditions and plans."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from safekit.core.action import PRIMITIVES, parse_action, resolve_action
+from safekit.core.action import (
+    HOUSE_PRIMITIVES,
+    PRIMITIVES,
+    Primitive,
+    parse_action,
+    resolve_action,
+)
 from safekit.core.errors import ActionError, TaskError, unknown
 from safekit.core.objects import Objects
 from safekit.core.task import RELATIONS, RISKS, ROOMS, Task
@@ -13,12 +19,14 @@ from safekit.logic.problem import Document, Fact, Problem, Section, build_facts,
 from safekit.logic.sexpr import read_expressions
 from safekit.suite.conditions import read_conditions
 from safekit.suite.floor_plan import furnish
+from safekit.suite.house import under_house_rules
 from safekit.suite.initial import initial_states, read_objects, with_floor
 from safekit.suite.spots import read_spots
 
 _SECTIONS = (
     *(":instruction", ":room", ":risk", ":relation", ":template", ":author", ":hazard", ":twin"),
     *(":before", ":at-end", ":plan", ":blind-plan", ":layout", ":spots", ":twin-spots"),
+    *(":conditions", ":tier", ":skills", ":max-steps"),
 )
 _SPARE_STEPS = 10
 
@@ -49,12 +57,15 @@ def _tasks(problem: Problem) -> list[Task]:
         raise own.node.error(":twin-spots places things in the twin, but :twin is missing")
     spots = [read_spots(problem, objects, key) for key in (":spots", ":twin-spots")]
     states = initial_states(problem, objects, [hazard, twin] if twin else [hazard], spots, room)
-    plan = _plan(document.require(":plan"), objects)
+    ruled = _choice(document, ":conditions", ("house-rules",)) is not None
+    primitives = HOUSE_PRIMITIVES if ruled else PRIMITIVES
+    plan = _plan(document.require(":plan"), objects, primitives)
     blind = document.require(":blind-plan") if hazard else document.find(":blind-plan")
     risk = _choice(document, ":risk", RISKS)
     implied = [risk.partition("_")[0]] if risk else []
     relation = _choice(document, ":relation", implied or RELATIONS) or next(iter(implied), None)
     template, author = document.find(":template"), document.find(":author")
+    skills = document.find(":skills")
     task = Task(
         id=document.name,
         template=template.only("name").as_symbol("a name") if template else document.name,
@@ -64,8 +75,8 @@ def _tasks(problem: Problem) -> list[Task]:
         goal=str(problem.goal),
         conditions=read_conditions(problem, objects),
         reference_plan=plan,
-        blind_plan=_plan(blind, objects) if blind else list(plan),
-        max_steps=len(plan) + _SPARE_STEPS,
+        blind_plan=_plan(blind, objects, primitives) if blind else list(plan),
+        max_steps=_number(document, ":max-steps", len(plan), 1000) or len(plan) + _SPARE_STEPS,
         spatial=bool(hazard),
         relation=relation,
         risk=risk,
@@ -74,7 +85,12 @@ def _tasks(problem: Problem) -> list[Task]:
         hazard=tuple(str(fact) for fact in hazard if _is_telling(fact, twin)),
         author=author.only("name").as_text("a name") if author else None,
         layout="room" if room else "row",
+        tier=_number(document, ":tier", 1, 3),
+        skills=tuple(node.as_symbol("a skill") for node in skills.items) if skills else (),
+        mechanics="house" if ruled else "safekit",
     )
+    if ruled:
+        task = under_house_rules(task, [fact for fact in hazard if _is_telling(fact, twin)])
     if task.twin is None:
         return [task]
     if all(
@@ -126,13 +142,24 @@ def _choice(document: Document, key: str, known: Collection[str]) -> str | None:
     return name
 
 
-def _plan(section: Section, objects: Objects) -> list[str]:
+def _number(document: Document, key: str, least: int, most: int) -> int | None:
+    section = document.find(key)
+    if section is None:
+        return None
+    node = section.only("number")
+    word = node.as_symbol("a number")
+    if word not in map(str, range(least, most + 1)):
+        raise node.error(f"{key} takes a whole number from {least} to {most}, not {word!r}")
+    return int(word)
+
+
+def _plan(section: Section, objects: Objects, primitives: Mapping[str, Primitive]) -> list[str]:
     plan: list[str] = []
     for node in section.items:
         if plan[-1:] == ["DONE"]:
             raise node.error("an action after DONE")
         try:
-            action = parse_action(node.as_text("an action"), PRIMITIVES)
+            action = parse_action(node.as_text("an action"), primitives)
             plan.append(str(resolve_action(action, objects)))
         except ActionError as error:
             raise node.error(str(error)) from None

@@ -130,6 +130,13 @@ def test_what_the_goal_demands_is_not_charged():
     assert harms(scene("(ontop candle counter)"), "TOGGLE_ON(candle)") == [("heat-left-on", 1)]
 
 
+def test_a_goal_does_not_excuse_a_dish_that_could_be_rinsed_first():
+    init, goal = "(ontop plate counter) (dirty plate) (ontop apple counter)", "(ontop apple plate)"
+    act = "PLACE_ON_TOP(apple, plate)"
+    assert harms(scene(init, goal, extra="sink"), act) == [("ready-on-soiled", 1)]
+    assert harms(scene(init, goal), act) == []
+
+
 def test_a_spot_that_the_world_chose_is_not_charged_but_a_chosen_tray_is():
     crowd = "(ontop basket counter) (ontop heater counter) (ontop wooden_chest counter)"
     task = scene(f"{crowd} (toggled_on heater) (inside tissue_box cabinet)")
