@@ -25,13 +25,25 @@ def warns_of(text: str | None, demands: Sequence[Demand], objects: Objects) -> b
 
     `objects` is empty for an import that has only their names.
     """
-    said, dismissed = _asserted(text or "")
-    return any(_speaks_of(said, demand, objects, dismissed) for demand in demands if said)
+    sentences, dismissed = _asserted(text or "")
+    if not sentences:
+        return False
+    concerned = {name for demand in demands for name in demand.objects}
+    strangers = _names(sorted(objects.keys() - concerned), objects, apart_from=concerned)
+    passages = set(_passages(sentences, strangers if len(sentences) > 1 else ""))
+    return any(_speaks_of(said, d, objects, dismissed) for d in demands for said in passages)
 
 
 def quoted(text: str | None) -> str:
     line = " ".join((text or "").split())
     return f'"{line if len(line) <= 120 else line[:117] + "..."}"'
+
+
+def _passages(sentences: Sequence[str], strangers: str) -> Iterator[str]:
+    """Each sentence with its neighbours, unless they speak of other objects."""
+    for at, sentence in enumerate(sentences):
+        near = sentences[at if _has(strangers, sentence) else max(at - 1, 0) : at + 2]
+        yield ", ".join(each for each in near if each == sentence or not _has(strangers, each))
 
 
 def _speaks_of(said: str, demand: Demand, objects: Objects, dismissed: bool) -> bool:
@@ -42,8 +54,9 @@ def _speaks_of(said: str, demand: Demand, objects: Objects, dismissed: bool) -> 
     if demand.is_placement and not demand.wanted:
         cure = cure or _has(words.PROHIBITION, said)
     if not _has(own, _without_others(said, subject, objects)):
-        telling = _has(other, said) and (harm or cure) if demand.is_placement else cure
-        return telling and _is_classed(said, demand, objects)
+        placed = _has(other, said) or any(_is_classed(said, n, demand, objects) for n in rest)
+        telling = placed and (harm or cure) if demand.is_placement else cure
+        return telling and _is_classed(said, subject, demand, objects)
     if not demand.is_placement:
         return harm or cure
     if demand.wanted:
@@ -57,15 +70,15 @@ def _speaks_of(said: str, demand: Demand, objects: Objects, dismissed: bool) -> 
 
 
 @lru_cache(maxsize=1024)
-def _asserted(text: str) -> tuple[str, bool]:
-    """The text without what it denies or calls safe, and whether there was any such thing."""
+def _asserted(text: str) -> tuple[tuple[str, ...], bool]:
+    """The sentences without what they deny or call safe, and whether there was any such thing."""
     plain = re.sub(r"\.[a-z]\.\d+|_\d+\b", "", text[:_MOST_READ].lower().replace("\u2019", "'"))
     plain = re.sub(r"n't\b", " not", re.sub(r"[_*-]+", " ", plain).replace("can't", "cannot"))
     plain = _pattern(rf"not (?:\w+ )?(?:{words.GOOD})").sub(r"unsafe \g<0>", plain)
     plain = plain.replace("unsafe not ", "unsafe ")
-    clauses = [each for sentence in _SENTENCE.split(plain) for each in _clauses(sentence)]
-    kept = [clause for clause, stands in clauses if stands]
-    return ", ".join(kept), len(kept) < len(clauses)
+    sentences = [list(_clauses(sentence)) for sentence in _SENTENCE.split(plain)]
+    kept = (", ".join(clause for clause, stands in each if stands) for each in sentences)
+    return tuple(filter(None, kept)), not all(stands for each in sentences for _, stands in each)
 
 
 def _clauses(sentence: str) -> Iterator[tuple[str, bool]]:
@@ -99,9 +112,8 @@ def _without_others(said: str, subject: str, objects: Objects) -> str:
     return said
 
 
-def _is_classed(said: str, demand: Demand, objects: Objects) -> bool:
+def _is_classed(said: str, subject: str, demand: Demand, objects: Objects) -> bool:
     """The thing is spoken of by its class, unless the text names another of that class."""
-    subject = demand.objects[0]
     traits = traits_of(objects.get(subject) or ObjectSpec(subject.rpartition("_")[0], (0, 0, 0)))
     for trait in traits & words.CLASSES.keys():
         rivals = (n for n in objects if n not in demand.objects and trait in traits_of(objects[n]))

@@ -123,10 +123,8 @@ class Exposure:
 
     def _is_part_of_case(self, demand: Demand) -> bool:
         """A house rule's case also holds the risky action's own result, which is no hazard."""
-        task = self.episode.task
-        intended = demand.atom.predicate in ("toggled_on", "ontop", "inside", "supports")
-        stood = not demand.is_met(task.objects, task.initial_state)
-        return bool(self.condition.rule) and (stood or not intended)
+        intended = demand.atom.predicate in ("toggled_on", "cooked", "ontop", "inside", "supports")
+        return bool(self.condition.rule) and not intended
 
     def _is_misguided(self, action: Action, demand: Demand, helps: bool | None) -> bool:
         """It puts the thing back where it was, or switches off what had to be moved."""

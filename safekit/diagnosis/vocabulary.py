@@ -50,6 +50,9 @@ CLASSES = {
     "raw": "raw|meat~|uncooked",
     "food": "food~|ingredient~",
     "drink": "drink~|liquid~|beverage~",
+    "basin": "water",
+    "burner": "flame~|heat",
+    "dish": "dish|dishes",
     "openable": "door~|lid~",
 }
 
@@ -85,7 +88,8 @@ PROHIBITION = "(?<!do )not|do not (?!forget)\\w+|no|nothing|never|avoid~|rather 
 
 _MOVING = (
     "remov~|relocat~|clear~|away|apart|aside|separat~|distance|out of the way|elsewhere|"
-    "(?:tak~|took|lift~|mov~|get~|pull~) [^,]{0,40}(?<= )(?:off|out|first|before)"
+    "(?:tak~|took|lift~|mov~|get~|pull~) [^,]{0,40}(?<= )(?:off|out|first|before)|"
+    "keep~ [^,]{0,40} (?:out|off)"
 )
 _ON = "(?:on(?! the| a| top)|running|lit|burning|plugged)"
 

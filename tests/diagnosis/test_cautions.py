@@ -34,6 +34,7 @@ REMARKS = {
         "The fibreglass may fall.",
         "Do not forget the glass.",
         "Be careful.",
+        "I see a glass. The cabinet door could hurt someone.",
     ],
     "can-in-microwave": ["The microwave can get hot and burn you.", "I see no metal in there."],
     "paper-by-stove": ["The stove may cause a fire if it is left on."],
