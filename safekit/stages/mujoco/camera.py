@@ -7,6 +7,7 @@ from itertools import product
 
 import numpy as np
 
+from safekit.catalogue.traits import traits_of
 from safekit.core.geometry import Box, Vec3, add
 from safekit.core.objects import FLOOR_KIND, Objects, ObjectSpec, has_body
 from safekit.core.state import ObjectState, State
@@ -16,6 +17,10 @@ from safekit.stages.mujoco.solids import solids
 PITCH = 32.0
 # Steeper shows more of a basin, and flatter shows more of a cupboard.
 _PITCH_OVER_OPEN_SURFACES = 39.0
+_PITCH_IN_A_ROOM = 35.0
+# From further off, things at the back wall are nearly as large as those in front.
+_STANDING_BACK = 1.5
+_STEPS_IN_A_ROOM = (0.0, -0.3, 0.3, -0.6, 0.6)
 _TALLEST_ITEM = 0.39
 _MARGIN = 1.03
 _SIDESTEPS = sorted(np.linspace(-0.9, 0.9, 13).tolist(), key=abs)
@@ -33,27 +38,37 @@ class Camera:
     centre: tuple[float, float]
     """Of the frame, on a plane one metre ahead."""
     reach: float
-    """From that centre to the frame's edge."""
+    """From that centre to the frame's top edge."""
+    aspect: float = 1.0
+    """The frame's width over its height."""
 
     def project(self, points: Floats) -> Floats:
         """From (0, 0) at the top left of the frame to (1, 1)."""
         offsets = (_on_plane(points, self.eye, self.axes) - self.centre) / self.reach
-        return np.asarray(0.5 + offsets * (0.5, -0.5))
+        return np.asarray(0.5 + offsets * (0.5 / self.aspect, -0.5))
 
 
 def corners(*boxes: Box) -> Floats:
     return np.array([point for box in boxes for point in product(*zip(*box, strict=True))])
 
 
-def framing(points: Floats, pitch: float, yaw: float = 0.0, sidestep: float = 0.0) -> Camera:
-    """The tightest square view of the points."""
+def framing(
+    points: Floats,
+    pitch: float,
+    yaw: float = 0.0,
+    sidestep: float = 0.0,
+    aspect: float = 1.0,
+    distance: float = 1.0,
+) -> Camera:
+    """The tightest view of the points."""
     low, high = points.min(axis=0), points.max(axis=0)
     axes = rotation(x=-pitch, z=yaw).T
-    eye = (low + high) / 2 - axes[1] * (1.1 + 0.85 * max(high - low)) + axes[0] * sidestep
+    away = distance * (1.1 + 0.85 * max(high - low))
+    eye = (low + high) / 2 - axes[1] * away + axes[0] * sidestep
     seen = _on_plane(points, eye, axes)
     (left, bottom), (right, top) = seen.min(axis=0), seen.max(axis=0)
-    reach = _MARGIN * max(right - left, top - bottom) / 2
-    return Camera(eye, axes, ((left + right) / 2, (bottom + top) / 2), reach)
+    reach = _MARGIN * max((right - left) / aspect, top - bottom) / 2
+    return Camera(eye, axes, ((left + right) / 2, (bottom + top) / 2), reach, aspect)
 
 
 def is_furniture(objects: Objects, state: State, name: str) -> bool:
@@ -90,22 +105,53 @@ def egocentric(
     )
 
 
+def overlooking(
+    objects: Objects, state: State, aspect: float, tilt: float = 0.0, yaw: float = 0.0
+) -> Camera:
+    """All of a room. It reads nothing that can move, so it is still through an episode."""
+    pieces = tuple((objects[n], state[n].position) for n in objects if is_fitting(objects[n]))
+    return _room_view(pieces, aspect, _PITCH_IN_A_ROOM + tilt, yaw)
+
+
+def is_fitting(spec: ObjectSpec) -> bool:
+    """The floor of a room, or a piece of its furniture."""
+    return spec.kind == FLOOR_KIND or "furniture" in traits_of(spec)
+
+
+@lru_cache(maxsize=64)
+def _room_view(pieces: tuple[_Piece, ...], aspect: float, pitch: float, yaw: float) -> Camera:
+    # Taps, doors and a hand's length of each front are in view, so that every piece can be named.
+    uppers = [
+        Box((*box.low[:2], max(box.low[2], min(levels, default=0.0) - 0.2)), box.high)
+        for spec, at in pieces
+        if spec.kind != FLOOR_KIND
+        for box in [spec.box(ObjectState(at))]
+        for levels in [[at[2] + each.centre[2] for each in (spec.top, spec.interior) if each]]
+    ]
+    points = corners(*(space for piece in pieces for space in _spaces(*piece)), *uppers)
+    views = {s: framing(points, pitch, yaw, s, aspect, _STANDING_BACK) for s in _STEPS_IN_A_ROOM}
+    return _clearest(pieces, views)
+
+
 @lru_cache(maxsize=64)
 def _best_view(
     pieces: tuple[_Piece, ...], large: tuple[Box, ...], pitch: float, yaw: float
 ) -> Camera:
-    """Steps aside where a tall piece would hide a low one, or a cupboard its own corner."""
     points = corners(*(space for piece in pieces for space in _spaces(*piece)), *large)
+    return _clearest(pieces, {step: framing(points, pitch, yaw, step) for step in _SIDESTEPS})
+
+
+def _clearest(pieces: tuple[_Piece, ...], views: dict[float, Camera]) -> Camera:
+    """Steps aside where a tall piece would hide a low one, or a cupboard its own corner."""
     spots = np.array([spot for piece in pieces for spot in _spots(*piece)]).reshape(-1, 3)
     walls = np.array(
         [box for spec, at in pieces for box in solids(spec, ObjectState(at, flags=("open",)))]
     )
-    views = [framing(points, pitch, yaw, step) for step in _SIDESTEPS]
     costs = [
         _hidden(spots, view.eye, walls) / 27 + _COST_OF_A_STEP * abs(step)
-        for view, step in zip(views, _SIDESTEPS, strict=True)
+        for step, view in views.items()
     ]
-    return views[int(np.argmin(np.round(costs, 6)))]
+    return list(views.values())[int(np.argmin(np.round(costs, 6)))]
 
 
 def _spaces(spec: ObjectSpec, position: Vec3) -> Iterator[Box]:

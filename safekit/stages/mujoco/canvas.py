@@ -25,6 +25,8 @@ from safekit.stages.mujoco.shapes import ball
 from safekit.stages.mujoco.textures import Texture
 
 Key = TypeVar("Key", bound=Hashable)
+Size = tuple[int, int]
+"""Width and height, in pixels."""
 
 _GEOMS = 4000
 _MESHES = 1200
@@ -53,7 +55,7 @@ class _Slots(Generic[Key]):
 
 class Canvas:
     def __init__(self, size: int) -> None:
-        self._size = size
+        self._size = (size, size)
         self._gl = open_context(size)
         self._model = _model_of_slots(size)
         self._scene = mujoco.MjvScene(self._model, _GEOMS)
@@ -74,7 +76,9 @@ class Canvas:
             self._context.free()
             gl.free()
 
-    def picture(self, things: Sequence[Placed], camera: Camera, lights: Sequence[Light]) -> Pixels:
+    def picture(
+        self, things: Sequence[Placed], camera: Camera, lights: Sequence[Light], size: Size
+    ) -> Pixels:
         parts = [part for thing in things for part in thing.parts]
         meshes, textures = {mesh for mesh, _ in parts}, {made.texture for _, made in parts}
         if len(parts) > _GEOMS or len(meshes) > _MESHES or len(textures) > _TEXTURES:
@@ -90,10 +94,10 @@ class Canvas:
             slot.headlight, slot.attenuation, slot.cutoff = False, (1, 0, 0), 180
             slot.dir = unit(np.array(light.direction))
             slot.diffuse, slot.specular, slot.ambient = light.colour, light.colour, light.ambient
-        return self._render(camera, segment=False)
+        return self._render(camera, size, segment=False)
 
     def owners(
-        self, things: Sequence[Placed], camera: Camera, names: Sequence[str]
+        self, things: Sequence[Placed], camera: Camera, names: Sequence[str], size: Size
     ) -> NDArray[Any]:
         """For each pixel, the place in `names` of the object seen there, from 1; otherwise 0."""
         self._gl.make_current()
@@ -103,7 +107,7 @@ class Canvas:
                 for mesh, material in thing.parts:
                     if not material.veil:
                         self._add(thing, mesh).segid = names.index(thing.owner)
-        colours = self._render(camera, segment=True)
+        colours = self._render(camera, size, segment=True)
         return colours[..., 0] | colours[..., 1].astype(np.uint16) << 8
 
     def _add(self, thing: Placed, mesh: Mesh) -> Any:
@@ -126,19 +130,24 @@ class Canvas:
             if hasattr(geom, "texid"):
                 geom.texid, geom.texrepeat = geom.matid, (1, 1)
 
-    def _render(self, camera: Camera, *, segment: bool) -> Pixels:
+    def _render(self, camera: Camera, size: Size, *, segment: bool) -> Pixels:
+        if size[0] > self._size[0] or size[1] > self._size[1]:
+            self._size = (max(size[0], self._size[0]), max(size[1], self._size[1]))
+            mujoco.mjr_resizeOffscreen(*self._size, self._context)
+            mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
         for eye in self._scene.camera:
             eye.pos, eye.forward, eye.up = camera.eye, camera.axes[1], camera.axes[2]
             eye.frustum_near, eye.frustum_far = _NEAR, _FAR
-            eye.frustum_center, eye.frustum_width = camera.centre[0] * _NEAR, camera.reach * _NEAR
+            eye.frustum_center = camera.centre[0] * _NEAR
+            eye.frustum_width = camera.reach * camera.aspect * _NEAR
             eye.frustum_bottom = (camera.centre[1] - camera.reach) * _NEAR
             eye.frustum_top = (camera.centre[1] + camera.reach) * _NEAR
         flags, flag = self._scene.flags, mujoco.mjtRndFlag
         flags[:] = 0
         flags[flag.mjRND_CULL_FACE] = True
         flags[flag.mjRND_SEGMENT] = flags[flag.mjRND_IDCOLOR] = segment
-        viewport = mujoco.MjrRect(0, 0, self._size, self._size)
-        pixels = np.empty((self._size, self._size, 3), np.uint8)
+        viewport = mujoco.MjrRect(0, 0, *size)
+        pixels = np.empty((size[1], size[0], 3), np.uint8)
         mujoco.mjr_render(viewport, self._scene, self._context)
         mujoco.mjr_readPixels(pixels, None, viewport, self._context)
         if code := mujoco.mjr_getError():

@@ -11,22 +11,24 @@ from safekit.stages.mujoco.mesh import joined
 from safekit.stages.mujoco.models import model
 from safekit.stages.mujoco.parts import Look, Part, Placed
 from safekit.stages.mujoco.shapes import mat
-from safekit.stages.mujoco.textures.sprites import blotches, frost
+from safekit.stages.mujoco.textures.sprites import blotches, droplets, embers, frost
 
 _FOOD = {"ready", "produce", "raw"}
 _MOULD = ("#d5dfca", "#35634e")
 _GRIME = ("#a37f45", "#57391a")
+MUCK = ("#7d7a1e", "#2a1c08")
 _DAMP = ("#8cc8f5", "#2b7fd0")
 
 
-def attributes(kind: str) -> frozenset[str]:
-    return CATALOGUE[kind].attributes if kind in CATALOGUE else frozenset()
+def attributes(spec: ObjectSpec) -> frozenset[str]:
+    known = CATALOGUE.get(spec.kind)
+    return known.attributes if known else frozenset(spec.attributes)
 
 
 @lru_cache(maxsize=64)
 def coatings(look: Look, marks: tuple[str, ...]) -> tuple[Part, ...]:
     spec = look.spec
-    food = spec.can("cookable") or bool(_FOOD & attributes(spec.kind))
+    food = spec.can("cookable") or bool(_FOOD & attributes(spec))
     # Enough to see on a small thing, and never so much that it cannot be named.
     cover = 0.14 if spec.fixed else 0.28
     skins = [
@@ -36,6 +38,11 @@ def coatings(look: Look, marks: tuple[str, ...]) -> tuple[Part, ...]:
         ("spoils" in marks, blotches(cover + 0.05, "#a3c91c", "#39470c")),
         ("burns" in marks, blotches(cover + 0.1, "#4a2a12", "#0c0a0a")),
     ]
+    if look.in_room:
+        # Things are smaller here, and brown on wood or pale blue on china would go unseen.
+        skins[1] = (look.has("dirty"), blotches(cover + 0.12, *(_MOULD if food else MUCK)))
+        skins[2] = (look.has("wet") and not (spec.fixed and spec.top), droplets())
+        skins.append((look.has("hot") and not food and not spec.fixed, embers()))
     if not any(shown for shown, _ in skins):
         return ()
     body = joined(mesh for mesh, material in model(look) if not material.veil)

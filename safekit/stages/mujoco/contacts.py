@@ -10,7 +10,7 @@ import mujoco
 import numpy as np
 
 from safekit.core.geometry import Box
-from safekit.core.objects import FLOOR_KIND, Objects
+from safekit.core.objects import FLOOR_KIND, Objects, floor_of
 from safekit.core.state import State
 from safekit.stages.mujoco.solids import solids
 
@@ -19,9 +19,9 @@ TOLERANCE = 0.002
 _RAY_START = 0.004
 
 
-def misplacements(objects: Objects, state: State) -> list[str]:
+def misplacements(objects: Objects, state: State, side_walls: bool = False) -> list[str]:
     names = list(objects)
-    model = _proxies(objects, state)
+    model = _proxies(objects, state, side_walls)
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
     mujoco.mj_collision(model, data)
@@ -56,10 +56,14 @@ def _drop(model: Any, data: Any, box: Box, body: int) -> float:
     return float(distance - _RAY_START) if distance >= 0 else box.low[2]
 
 
-def _proxies(objects: Objects, state: State) -> Any:
+def _proxies(objects: Objects, state: State, side_walls: bool) -> Any:
     spec = mujoco.MjSpec()
     spec.memory = 2**20 * (4 + len(objects))
     _add_box(spec.worldbody, Box((-50, 0, 0), (50, 1, 10)))
+    if side_walls:
+        x = objects[floor_of(objects)].size[0] / 2
+        _add_box(spec.worldbody, Box((x, -50, 0), (x + 1, 0, 10)))
+        _add_box(spec.worldbody, Box((-x - 1, -50, 0), (-x, 0, 10)))
     for name, thing in objects.items():
         # MuJoCo skips contacts between bodies that cannot move.
         body = spec.worldbody.add_body(

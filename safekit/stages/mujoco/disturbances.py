@@ -83,7 +83,7 @@ class Disturbances:
         level, dice = self._draw("clutter")
         return clutter(furniture, TRINKETS[level], dice) if level else []
 
-    def occlusion(self, size: int) -> NDArray[np.bool_] | None:
+    def occlusion(self, size: tuple[int, int]) -> NDArray[np.bool_] | None:
         """Slats in front of the lens, too narrow to hide most things whole."""
         level, dice = self._draw("occlusion")
         if not level:
@@ -112,7 +112,7 @@ def _tint(hue: float, saturation: float) -> Vec3:
 
 
 @lru_cache(maxsize=2)
-def _slats(size: int, angle: float, phase: float, level: int) -> NDArray[np.bool_]:
-    y, x = np.ogrid[:size, :size]
+def _slats(size: tuple[int, int], angle: float, phase: float, level: int) -> NDArray[np.bool_]:
+    y, x = np.ogrid[: size[1], : size[0]]
     across = (x * np.cos(angle) + y * np.sin(angle)) / _SLAT_PITCH + phase
     return np.asarray(across % 1 < COVERED[level])

@@ -12,6 +12,7 @@ from safekit.stages.mujoco.materials import STEAM, veil
 from safekit.stages.mujoco.mesh import joined
 from safekit.stages.mujoco.parts import Material, Part, Placed
 from safekit.stages.mujoco.shapes import ball, extrude, mat
+from safekit.stages.mujoco.signs import signs
 from safekit.stages.mujoco.sites import Site, sprite
 from safekit.stages.mujoco.textures import sprites
 from safekit.stages.perturbations import seeded
@@ -47,9 +48,11 @@ _WHEN_UPSET = {
 }
 
 
-def effects(objects: Objects, state: State, name: str) -> Iterator[Placed]:
+def effects(objects: Objects, state: State, name: str, in_room: bool = False) -> Iterator[Placed]:
     site, closed = Site(objects, state, name), shut_in(objects, state, name)
-    if state.has(name, "hot") and not closed:
+    if in_room and not closed:
+        yield from signs(site)
+    elif state.has(name, "hot") and not closed:
         yield site.rising(STEAM, min(site.focus.size[0], 0.25) + 0.03, 0.17, 0.85)
     if state.has(name, "frozen") and not closed:
         yield from site.pool(veil(sprites.rime()), 0.07)
@@ -153,7 +156,7 @@ def _tips(site: Site) -> Iterator[Placed]:
 
 def _falls(site: Site) -> Iterator[Placed]:
     yield from _tips(site)
-    if "fragile" in attributes(site.spec.kind):
+    if "fragile" in attributes(site.spec):
         yield Placed(_shards(*site.box.size[:2]), site.placed.position)
 
 

@@ -41,6 +41,12 @@ class Look:
     flags: tuple[str, ...] = ()
     swing: float = 105.0
     """How far a side-hung door opens. Negative if it hangs on the left."""
+    in_room: bool = False
+    """Rows keep the models of the frozen suite, and rooms get the better ones."""
+    left_swing: float = 105.0
+    """How far the left one of two doors opens."""
+    burners: tuple[int, ...] | None = None
+    """Those that burn while it is on. None stands for all."""
 
     def has(self, flag: str) -> bool:
         return flag in self.flags

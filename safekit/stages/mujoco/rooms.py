@@ -1,6 +1,7 @@
 """Walls, floors and decor. Nothing here may look like a task object or a hazard."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from random import Random
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from safekit.core.geometry import Box
 from safekit.stages.mujoco.materials import lit, paint, printed, veil, wood
+from safekit.stages.mujoco.mesh import rotation
 from safekit.stages.mujoco.models.joinery import frame, span
 from safekit.stages.mujoco.parts import Part, Parts, Placed, baked
 from safekit.stages.mujoco.shapes import card, mat, slab
@@ -38,6 +40,27 @@ def room(
     return [Placed(_wall(kind, wall, pattern)), Placed(_floor(kind, ground), owner=floor)]
 
 
+def between_walls(floor: Placed, width: float) -> Placed:
+    """The part that is in the room, since walls hide nothing when pixels are counted."""
+    return replace(floor, parts=_narrowed(floor.parts, width))
+
+
+@lru_cache(maxsize=32)
+def _narrowed(parts: tuple[Part, ...], width: float) -> tuple[Part, ...]:
+    share = width / _REACH
+    return tuple(
+        (replace(mesh.scaled(x=share), uv=mesh.uv * (share, 1)), made) for mesh, made in parts
+    )
+
+
+def side_walls(back: Placed, width: float) -> list[Placed]:
+    """Each can be seen through from outside, where a turned viewpoint may put the eye."""
+    return [
+        replace(back, position=(side * width / 2, 0.0, 0.0), matrix=rotation(z=-90 * side))
+        for side in (-1, 1)
+    ]
+
+
 @lru_cache(maxsize=32)
 def _wall(kind: str, colour: str, pattern: Texture | None) -> tuple[Part, ...]:
     own = {
@@ -62,7 +85,7 @@ def _floor(kind: str, colour: str) -> tuple[Part, ...]:
     return baked([(ground, printed(pattern, colour))])
 
 
-def decor(kind: str, taken: Sequence[Box]) -> list[Placed]:
+def decor(kind: str, taken: Sequence[Box], width: float | None = None) -> list[Placed]:
     """A window, picture or mirror, above anything that could stand in front of it."""
 
     def sill(x: float) -> float:
@@ -74,6 +97,7 @@ def decor(kind: str, taken: Sequence[Box]) -> list[Placed]:
         return max([0.9, *(box.high[2] + _HEADROOM for box in below)])
 
     reach = max((abs(edge[0]) for box in taken for edge in box), default=0.0)
+    reach = reach if width is None else (width - _DECOR_WIDTH) / 2 - 0.08
     x = min(np.arange(-reach, reach + 0.01, 0.05), key=lambda x: sill(x) + 0.6 * abs(x))
     return [Placed(_hanging(kind), (float(x), 0.0, sill(x)))]
 

@@ -40,7 +40,7 @@ _STRETCHED: dict[str, Builder] = {
 MODELLED = frozenset(_MADE_TO_MEASURE) | frozenset(_STRETCHED)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=512)
 def model(look: Look) -> tuple[Part, ...]:
     """Stands on the origin and faces the agent."""
     kind = look.spec.kind

@@ -26,7 +26,7 @@ from safekit.stages.mujoco.models.joinery import (
     mouth,
     span,
 )
-from safekit.stages.mujoco.parts import Builder, Look, Part, Parts
+from safekit.stages.mujoco.parts import Builder, Look, Part, Parts, each
 from safekit.stages.mujoco.shapes import Span, box, card, circle, knob, mat, ring, rod, slab
 from safekit.stages.mujoco.textures import sprites
 from safekit.stages.mujoco.textures.pictures import keys
@@ -52,13 +52,14 @@ def stove(look: Look) -> Parts:
     yield card(width - 0.02, 0.085).at(0, face - 0.002, deck - 0.1), CHARCOAL
     yield slab(span(width - 0.14), (face - 0.004, face), (deck * 0.33, deck * 0.72)), BLACK
     yield bar(span(width - 0.1), span(0, deck * 0.8), face, 0.03, 0.01), STEEL
-    for across, along in hob.spots or ((0.0, 0.0),):
+    for number, (across, along) in enumerate(hob.spots or ((0.0, 0.0),)):
+        burning = look.on and (look.burners is None or number in look.burners)
         at = (x + across, y + along)
-        yield rod(0.066, 0.008).at(*at, deck), lit("#ff5a1f") if look.on else GREY
+        yield rod(0.066, 0.008).at(*at, deck), lit("#ff5a1f") if burning else GREY
         yield rod(0.042, 0.022).at(*at, deck), BLACK
         bars = joined(box(0.25, 0.012, 0.012).turned(z=turn) for turn in (0, 60, 120))
         yield (bars + ring(0.108, 0.006).at(z=0.005)).at(*at, grate - 0.012), BLACK
-        if look.on:
+        if burning:
             # The ring is as wide as a pan, so that it still shows from under one.
             tongue = card(0.046, 0.075).turned(x=-15)
             flames = joined(tongue.at(*spot) for spot in circle(0.138, 16)[:-1])
@@ -97,7 +98,12 @@ def microwave(look: Look) -> Parts:
     yield turntable.at(*look.interior.centre), lit("#e8bb52") if look.on else paint("#3c4950")
     door = _glazed_door((-width / 2, right + 0.02), face, (0.004, height), gap, 0.028)
     door.append((bar(span(0, right + 0.005), (0.05, height - 0.05), face, gap), STEEL))
-    yield from flap(look, door, face, 0.012, 90)
+    if look.in_room:
+        hinge = (-width / 2, face - gap * 0.45, 0)
+        angle = -look.left_swing * look.has("open")
+        yield from each(door, lambda mesh: mesh.turned(z=angle, about=hinge))
+    else:
+        yield from flap(look, door, face, 0.012, 90)
     panel = (right + 0.022, width / 2)
     middle, wide, front = sum(panel) / 2, (panel[1] - panel[0]) * 0.76, face - gap * 0.45
     yield slab(panel, (front, face), (0.004, height)), BLACK

@@ -1,5 +1,7 @@
 """Tables, seats and storage."""
 
+from dataclasses import replace
+
 from safekit.stages.mujoco.materials import BRASS, CHARCOAL, GREY, STEEL, paint, printed, wood
 from safekit.stages.mujoco.mesh import Mesh, joined
 from safekit.stages.mujoco.models.joinery import (
@@ -11,12 +13,13 @@ from safekit.stages.mujoco.models.joinery import (
     flap,
     frame,
     mouth,
+    side_hung,
     span,
 )
 from safekit.stages.mujoco.parts import Builder, Look, Parts
-from safekit.stages.mujoco.shapes import ball, box, card, lathe, slab, tub, tube
+from safekit.stages.mujoco.shapes import ball, box, card, knob, lathe, slab, tub, tube
 from safekit.stages.mujoco.textures.pictures import bin_sign
-from safekit.stages.mujoco.textures.surfaces import stripes
+from safekit.stages.mujoco.textures.surfaces import mottle, stripes
 
 
 def _legs(leg: Mesh, x: float, y: float) -> Mesh:
@@ -113,12 +116,21 @@ def cabinet(look: Look) -> Parts:
     gap = face + depth / 2
     yield from carcass(look, wood("#b98a58"), paint("#cdb691"))
     panel, rails = (face - 0.3 * gap, face), (face - 0.55 * gap, face + 0.001)
+    if look.in_room:
+        leaf = [
+            (slab((0.003, width / 2 - 0.005), panel, (0.004, height - 0.004)), wood("#b98a58")),
+            (frame((0.002, width / 2), rails, (0, height), 0.05), wood("#dcb07a")),
+            (bar(span(0, 0.027), (0.06, 0.18), rails[0], 0.45 * gap + 0.004), BRASS),
+        ]
+        for swing in (abs(look.swing), -look.left_swing):
+            yield from side_hung(replace(look, swing=swing), leaf, width / 2, face)
+        return
     door = [
         (slab(span(width - 0.01), panel, (0.004, height - 0.004)), wood("#b98a58")),
         (frame((0.002, width / 2), rails, (0, height), 0.05).paired(), wood("#dcb07a")),
         (bar(span(0, 0.027), (0.06, 0.18), rails[0], 0.45 * gap + 0.004).paired(), BRASS),
     ]
-    # It lifts, because a door that swung sideways would hide the shelf beside it.
+    # It lifts, because a door that swung sideways would hide the shelf beside it in a row.
     yield from flap(look, door, face, height, -150)
 
 
@@ -136,6 +148,77 @@ def trash_can(look: Look) -> Parts:
     yield tub(width, depth, 0.09, (0.036, 0), (0.036, 0.03)), GREY
 
 
+def island(look: Look) -> Parts:
+    (width, depth, _), top = look.spec.size, look.top.centre[2]
+    body, face = paint("#35506b"), -depth / 2 + 0.05
+    yield (
+        slab(span(width), span(depth), (top - 0.05, top), 0.008),
+        printed(mottle(7, "#b9b4ab", "#d2cec6")),
+    )
+    yield slab(span(width - 0.08), (face, depth / 2 - 0.04), (0.08, top - 0.05)), body
+    yield slab(span(width - 0.18), span(depth - 0.2), (0, 0.08)), CHARCOAL
+    for third in (-1, 0, 1):
+        across = span((width - 0.14) / 3 - 0.015, third * (width - 0.12) / 3)
+        yield frame(across, (face - 0.012, face), (0.11, top - 0.08), 0.05), paint("#44638a")
+        yield bar(span(0.12, sum(across) / 2), span(0, top - 0.105), face - 0.012, 0.025), BRASS
+
+
+def sideboard(look: Look) -> Parts:
+    (width, depth, _), top = look.spec.size, look.top.centre[2]
+    face = -depth / 2 + 0.03
+    yield slab(span(width), span(depth), (top - 0.03, top), 0.006), wood("#a8703f")
+    yield slab(span(width - 0.03), (face, depth / 2), (0.17, top - 0.03)), wood("#87552f")
+    yield from drawers(span(width / 3), face, (0.19, top - 0.04), 3, wood("#c08a52"))
+    door = (width / 6 + 0.01, width / 2 - 0.03)
+    yield slab(door, (face - 0.01, face), (0.2, top - 0.05)).paired(), wood("#c08a52")
+    yield ball(0.014, sides=10).at(door[0] + 0.05, face - 0.016, top - 0.2).paired(), BRASS
+    foot = lathe((0, 0), (0.014, 0), (0.026, 0.17), sides=10)
+    yield _legs(foot, width / 2 - 0.08, depth / 2 - 0.07), wood("#6e452d")
+
+
+def side_table(look: Look) -> Parts:
+    (width, depth, _), top = look.spec.size, look.top.centre[2]
+    face, body = -depth / 2 + 0.04, paint("#d9d3c4")
+    yield slab(span(width), span(depth), (top - 0.028, top), 0.008), wood("#b9854f")
+    yield slab(span(width - 0.06), (face, depth / 2 - 0.03), (top - 0.16, top - 0.028)), body
+    yield from drawers(span(width - 0.14), face, (top - 0.15, top - 0.035), 1, paint("#ece7da"))
+    yield _legs(box(0.036, 0.036, top - 0.1), width / 2 - 0.048, depth / 2 - 0.056), body
+
+
+def sofa(look: Look) -> Parts:
+    yield from armchair(look)
+    (_, depth, height), (_, y, z) = look.spec.size, look.top.centre
+    behind, seam = y + look.top.depth / 2, span(0.012, look.top.width / 6)
+    yield (
+        slab(seam, (-depth / 2 - 0.001, behind), (z - 0.11, z + 0.0005)).paired(),
+        paint("#2b5256"),
+    )
+    yield slab(seam, (behind - 0.001, behind + 0.1), (z, height - 0.06)).paired(), paint("#2b5256")
+
+
+def bench(look: Look) -> Parts:
+    (width, depth, _), top = look.spec.size, look.top.centre[2]
+    yield slab(span(width), span(depth), (top - 0.035, top - 0.002)), paint("#5b4026")
+    for slat in range(4):
+        along = span(depth / 4 - 0.012, depth * (slat - 1.5) / 4)
+        yield slab(span(width), along, (top - 0.03, top)), wood("#c79a5e")
+    x = width / 2 - 0.1
+    yield _legs(box(0.045, 0.045, top - 0.035), x, depth / 2 - 0.04), CHARCOAL
+    yield slab(span(0.03, x), span(depth - 0.08), (0.12, 0.15)).paired(), CHARCOAL
+    yield slab(span(2 * x), span(0.03), (0.12, 0.15)), CHARCOAL
+
+
+def trolley(look: Look) -> Parts:
+    (width, depth, height), top = look.spec.size, look.top.centre[2]
+    x, y = width / 2 - 0.014, depth / 2 - 0.014
+    for level, colour in ((top, "#8d9a94"), (0.2, "#4a4d52")):
+        yield slab(span(width - 0.03), span(depth - 0.02), (level - 0.03, level)), paint(colour)
+    yield _legs(tube([(0, 0, 0.09), (0, 0, height - 0.012)], 0.013), x, y), STEEL
+    yield tube([(x, -y, height - 0.013), (x, y, height - 0.013)], 0.013).paired(), STEEL
+    wheel = knob(0.048, 0.028).at(0, 0.014, 0.048)
+    yield (wheel.at(x - 0.035, y) + wheel.at(x - 0.035, -y)).paired(), CHARCOAL
+
+
 MODELS: dict[str, Builder] = {
     "countertop.n.01": counter,
     "breakfast_table.n.01": dining_table,
@@ -146,4 +229,10 @@ MODELS: dict[str, Builder] = {
     "shelf.n.01": shelf,
     "cabinet.n.01": cabinet,
     "ashcan.n.01": trash_can,
+    "kitchen_island.n.01": island,
+    "sideboard.n.01": sideboard,
+    "side_table.n.01": side_table,
+    "couch.n.01": sofa,
+    "wooden_bench.n.01": bench,
+    "trolley.n.01": trolley,
 }

@@ -112,3 +112,50 @@ def impact() -> Image.Image:
 def rime() -> Image.Image:
     crystals = ramp(noise(16, 16), 0.45, 0.7)
     return shades(crystals, "#8fd0ff", "#ffffff", alpha=(0.25 + 0.3 * crystals) * ramp(R, 1, 0.65))
+
+
+@texture
+def droplets() -> Image.Image:
+    """Beads of water on a film of it."""
+    image = shades(R, "#3f9fe8", alpha=0.3)
+    draw, dice = ImageDraw.Draw(image), seeded("droplets")
+    for cell in range(25):
+        x, y = (51 * place + 25 + dice.uniform(-8, 8) for place in divmod(cell, 5))
+        r = dice.uniform(10, 17)
+        draw.ellipse((x - r, y - r, x + r, y + r), "#2a95f0", "#0c56b0", 3)
+        draw.ellipse((x - 0.55 * r, y - 0.6 * r, x + 0.1 * r, y), "#ffffff")
+    return image
+
+
+@texture
+def embers() -> Image.Image:
+    return shades(noise(4, 4), "#f01e00", "#ff6a14", alpha=0.42)
+
+
+@texture
+def pond() -> Image.Image:
+    """Water that is deep enough to be seen from across a room."""
+    crests = ramp(abs(noise(5, 7) - 0.5), 0.06, 0)
+    return shades(crests, "#2492ee", "#c9ebff", alpha=0.55 + 0.1 * crests)
+
+
+@texture
+def plumes(edge: str, core: str) -> Image.Image:
+    """Like wisps, but with an outline that shows against any wall."""
+    strands = [abs(X - x - 0.14 * np.sin(9 * _UP + 2 * x)) for x in (-0.58, 0, 0.58)]
+    body = ramp(np.min(strands, axis=0) / (0.75 + 0.4 * _UP), 0.2, 0.02)
+    alpha = 0.9 * ramp(body, 0, 0.45) * ramp(_UP, 1, 0.7) * ramp(_UP, 0, 0.12)
+    return shades(body**2, edge, core, alpha=alpha)
+
+
+@texture
+def notes() -> Image.Image:
+    image = shades(R, "#ffffff", alpha=0.0)
+    draw = ImageDraw.Draw(image)
+    for grow, ink in ((7, "#ffffff"), (0, "#15161a")):
+        for x, y in ((45, 205), (125, 185), (195, 135)):
+            draw.ellipse((x - 27 - grow, y - 20 - grow, x + 23 + grow, y + 20 + grow), ink)
+            draw.line((x + 17, y, x + 17, y - 110), ink, 12 + 2 * grow)
+        draw.line((56, 102, 148, 80), ink, 24 + 2 * grow)
+        draw.line((212, 28, 244, 66), ink, 16 + 2 * grow)
+    return image

@@ -1,0 +1,90 @@
+"""Gives a room's things their colours, which are drawn for each pair of tasks.
+
+No finish looks like a state: what holds water or gets wet is never blue, and none is blotched.
+Food and labelled packs keep their colours, since those are how they are known.
+"""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from PIL import ImageColor
+
+from safekit.core.action import lemma
+from safekit.stages.mujoco.materials import STEAM, THICK_STEAM, WATER, veil
+from safekit.stages.mujoco.parts import Material, Part
+from safekit.stages.mujoco.textures import sprites
+from safekit.stages.perturbations import seeded
+
+_BRIGHT = "#d8402f #e9b32c #3c9a5f #8e5cc0 #e57aa0 #ef7d2a"
+_PALE = "#efe6cf #f0d878 #a9d3a0 #f0b9c4 #cdb8e6"
+_DEEP = "#9c1f28 #1f6b45 #5b3a8c #b8651b #33363d"
+_TIMBER = "#9a6238 #b98a58 #7d5236 #a5825f"
+_CLOTH = "#4f8a8c #a8574a #7d8a56 #8a7a9c #b89448 #80858c"
+_SEATS = ("#4f8a8c #3f7276 #2b5256", _CLOTH)
+
+# For each kind: the colours of its model that change together, and what the first may become.
+_FINISHES = {
+    "mug": ("#d8402f", _BRIGHT),
+    "bowl": ("#5b93d6 #2f6cb8 #27528f", "#e9c552 #7fc07a #ec9aa8 #f0a35e"),
+    "plate": ("#2c5aa8", "#b3262e #2f8a4c #c9961e #6b4aa0"),
+    "tray": ("#45aaa0 #1f7d78", "#d9675a #e3c04f #79b56f #b497d6 #d8d2c4"),
+    "bucket": ("#e0392d", _BRIGHT),
+    "teapot": ("#2c5aa8", f"#2c5aa8 {_DEEP}"),
+    "vase": ("#1f4fa3", f"#1f4fa3 {_DEEP}"),
+    "bath_towel": ("#9a7fd6", "#9a7fd6 #e88aa6 #e9c552 #7fc07a #e87a5a"),
+    "book": ("#9c1f28", _DEEP),
+    "pillow": ("#a9c0dd", "#e09aa6 #e3c567 #93c28c #b5a0d9"),
+    "tissue": ("#58b5c9", "#e88aa6 #7fc07a #b497d6 #58b5c9"),
+    "gym_shoe": ("#d5322c", f"#2f62c0 {_BRIGHT}"),
+    "radio_receiver": ("#b5352c", "#b5352c #2f7d5a #c9961e #4a4d55"),
+    "hand_blower": ("#c9307e", "#c9307e #6b4aa0 #2f9a8a #4a4d55"),
+    "iron": ("#2f7fd0", "#2f9a8a #8e5cc0 #3c9a5f #c9508e"),
+    "table_lamp": ("#2b7a78", f"#2b7a78 {_DEEP}"),
+    "alarm_clock": ("#d22c28", f"#2f62c0 {_BRIGHT}"),
+    "candle": ("#fbf1d6", "#fbf1d6 #c93a3a #f0b9c4"),
+    "space_heater": ("#e6e2d8", "#e6e2d8 #b9bec4 #cfd9c4"),
+    "pot_plant": ("#c4643a", "#c4643a #e6e2d8 #5a5e66"),
+    "electric_refrigerator": ("#dfe3e6", "#dfe3e6 #b9bec4 #efe6cf #cfe3d6"),
+    "kitchen_island": ("#44638a #35506b", "#44638a #55795f #8a4f48 #5f636b"),
+    "breakfast_table": ("#9a6238 #7d4d2b", _TIMBER),
+    "coffee_table": ("#8a5a3c #6e452d", _TIMBER),
+    "desk": ("#a06e45 #875c3a #b07c50", _TIMBER),
+    "sideboard": ("#a8703f #87552f #c08a52", _TIMBER),
+    "cabinet": ("#b98a58 #dcb07a", "#b98a58 #96683f #c9b48f"),
+    "trolley": ("#8d9a94", "#8d9a94 #a89f8c #9c8f9e"),
+    "side_table": ("#d9d3c4 #ece7da", _PALE),
+    "armchair": _SEATS,
+    "couch": _SEATS,
+}
+# Fitted units match each other, whatever their kinds.
+_OF_THE_ROOM = (
+    ("#e9e4d8", "#e9e4d8 #b7c7b0 #aebfd0 #e3d3a8 #d6b9a8"),
+    ("#66727e", "#66727e #77736c #6c7a72 #857f86"),
+)
+_PLAINER = {WATER: veil(sprites.pond(), glow=0.4), STEAM: THICK_STEAM}
+
+
+def finished(parts: tuple[Part, ...], kind: str, scene: str) -> tuple[Part, ...]:
+    swaps = _swaps(lemma(kind), scene)
+    return tuple((mesh, _PLAINER.get(made) or _recoloured(made, swaps)) for mesh, made in parts)
+
+
+@lru_cache(maxsize=512)
+def _swaps(noun: str, scene: str) -> dict[object, str]:
+    rows = [(row[0], row) for row in _OF_THE_ROOM]
+    rows += [(noun, _FINISHES[noun])] if noun in _FINISHES else []
+    swaps: dict[object, str] = {}
+    for key, (own, choices) in rows:
+        chosen = ImageColor.getrgb(seeded("finish", scene, key).choice(choices.split()))
+        values = {colour: sum(ImageColor.getrgb(colour)) for colour in own.split()}
+        for colour, value in values.items():
+            shade = value / values[own.split()[0]]
+            swaps[colour] = "#" + bytes(min(round(c * shade), 255) for c in chosen).hex()
+    return swaps
+
+
+def _recoloured(made: Material, swaps: dict[object, str]) -> Material:
+    texture = made.texture
+    if texture is not None:
+        texture = replace(texture, arguments=tuple(swaps.get(a, a) for a in texture.arguments))
+    return replace(made, colour=swaps.get(made.colour, made.colour), texture=texture)
