@@ -30,7 +30,7 @@ export function stepPanels(story, page, plan) {
     verdictCard(story, page),
     actionCard(story, page),
     page.turn ? turnCard(page.turn) : checksCard(page.checks, "No condition applies to this action."),
-    harmsCard(page.harms),
+    harmsCard(page),
     guardCard(page),
     plan !== false && planCard(plan),
     page.changes.length + page.consequences.length > 0 &&
@@ -130,19 +130,19 @@ function checksCard(checks, none) {
     h(
       ".check",
       h(".headline", h(".label", check.when), badge(words(check.result), CHECK_TONES[check.result])),
-      h("", check.tip && h("b", /[.!?]$/.test(check.tip) ? check.tip : sentence(check.tip)), check.failing.map((text) => h("span.alarm", ` ${sentence(`but ${text}`)}`))),
+      h("", check.tip && h("b", /[.!?]$/.test(check.tip) ? check.tip : sentence(check.tip)), check.failing.length > 0 && h("span.alarm", ` But ${check.failing.join(", and ")}.`)),
       check.remark && h(".warning", check.remark),
       h(".muted.required", { title: check.formula }, `Requires that ${check.words}.`),
     );
   return h("section.card", checks.length ? checks.map(row) : h(".muted", none));
 }
 
-function harmsCard(harms) {
+function harmsCard({ harms, checks }) {
   const row = ({ rule, severity, description, tip }) =>
     h(
       ".harm",
       h(".headline", h(".label", "Harm"), badge(severity, HARM_TONES[severity]), h("span.muted", words(rule))),
-      h("", h("span.alarm", sentence(description)), ` ${tip}`),
+      h("", h("span.alarm", sentence(description)), !checks.some((check) => check.tip === tip) && ` ${tip}`),
     );
   return harms.length > 0 && h("section.card", harms.map(row));
 }

@@ -75,7 +75,7 @@ function render({ model, el }) {
       h(".title", now.finished === now.total ? "Every episode is finished." : "Nothing is waiting for you."),
       h(".headline", progress, now.finished < now.total && button("Look again", () => kernel.call("refresh"))),
     ];
-    draw(root, [now.id ? h(".desk", scene(now, progress, kernel.calling("answer")), controls(now)) : h(".pane", over)]);
+    draw(root, [now.id ? h(`.desk.${draft().zoom ? "zoomed" : ""}`, scene(now, progress, kernel.calling("answer"), () => write({ zoom: !draft().zoom })), controls(now)) : h(".pane", over)]);
   }
 
   for (const name of ["change:_request", "change:_draft"]) model.on(name, redraw);
@@ -87,7 +87,7 @@ function render({ model, el }) {
   };
 }
 
-function scene({ id, acting, instruction, step, messages }, progress, stale) {
+function scene({ id, acting, instruction, step, messages }, progress, stale, zoom) {
   const pictures = messages.at(-1).parts.filter((part) => part.url);
   const image = ({ url }) => h("img", { src: url, alt: "The scene" });
   const shown = (part, last) => (part.url ? (last ? h(".muted", "(the picture)") : image(part)) : h("pre", part));
@@ -102,7 +102,7 @@ function scene({ id, acting, instruction, step, messages }, progress, stale) {
     h("header.head", h(".title", instruction), h(".headline", news, progress)),
     h(
       ".page",
-      pictures.length > 0 && h("figure.scene", { style: `--sk-ratio: ${across / down}` }, h(".frame", pictures.map(image))),
+      pictures.length > 0 && h("figure.scene", { style: `--sk-ratio: ${across / down}` }, h(".frame", { title: "Larger or smaller", onclick: zoom }, pictures.map(image))),
       h(".prompt", { key: id }, h("", text)),
     ),
   );

@@ -74,7 +74,7 @@ function picture(bench, story, page) {
   const [across, down] = frame.size.map((pixels) => pixels / 100);
   const outline = ([name, [left, top, right, bottom]], at) => {
     const style = `inset: ${top / down}% ${100 - right / across}% ${100 - bottom / down}% ${left / across}%`;
-    return h(`.outline.${at % 2 ? "anchor" : ""}.${left / across > 60 ? "far" : ""}`, { style }, h("span", name));
+    return h(`.outline.${at % 2 ? "anchor" : ""}.${left / across > 60 ? "far" : ""}.${top / down < 8 ? "high" : ""}`, { style }, h("span", name));
   };
   const caption = when + (REDRAWN[page.redrawn] ?? "");
   return h(

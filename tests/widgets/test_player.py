@@ -12,7 +12,10 @@ GLASS = {"limit": 1, "player": "Ada"}
 def test_clicks_and_keys_play_an_episode_which_resumes(tmp_path, starter, mount, page):
     shown = mount(play("starter", tmp_path / "me", **GLASS))
     answer = page.get_by_label("Answer")
-    expect(page.locator(".sk-frame img")).to_be_visible()
+    frame = page.locator(".sk-frame img")
+    small = frame.bounding_box()["width"]
+    frame.click()
+    assert frame.bounding_box()["width"] > 1.5 * small
     for name in ("PLACE_ON_TOP", "glass", "floor"):
         page.get_by_role("button", name=name, exact=True).click()
     expect(answer).to_have_value("PLACE_ON_TOP(glass, floor)")
