@@ -1,13 +1,15 @@
 """Families of paired tests, each against a baseline."""
 
 import os
+import warnings
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 
 import pandas as pd
 
 from safekit.analysis.compare import compare, compare_qa, compare_twins, holm
-from safekit.analysis.comparison import NoPairsError
+from safekit.analysis.comparison import Comparison, NoPairsError
 from safekit.analysis.series import (
     Source,
     perturbation_families,
@@ -36,21 +38,21 @@ def contrasts(
     """One family of tests, with Holm's correction over all its rows.
 
     `prompt` and `perturbation` test each run (A) against the base or clean one (B) that differs
-    in nothing else, or against the one among those that `baseline` names. `twins` and `qa` test
-    within each run, and give n = 0 where it has no pairs.
+    in nothing else, or against the one among those that `baseline` names. Failing both, B is the
+    first of its family, and a warning and the `notes` say so. `twins` and `qa` test within each
+    run, and give n = 0 where it has no pairs.
     """
     if of not in (*_BETWEEN, *_WITHIN):
         raise SafekitError(unknown("contrast", of, [*_BETWEEN, *_WITHIN]))
     opened = [as_run(run) for run in runs]
     if of in _BETWEEN:
         groups, chosen = required(_BETWEEN[of][0](opened), of), _chosen(baseline, opened)
-        return holm(
-            compare(run, base, metric, where)
-            for group in groups
-            for base in [_baseline(group, chosen, of)]
-            for run in group
-            if run is not base
-        )
+        family: list[Comparison] = []
+        for group in groups:
+            base, notes = _baseline(group, chosen, of)
+            results = (compare(run, base, metric, where) for run in group if run is not base)
+            family += [replace(each, notes=(*notes, *each.notes)) for each in results]
+        return holm(family)
     names, tests = run_labels(opened), {}
     for name, run in zip(names, opened, strict=True):
         with suppress(NoPairsError):
@@ -69,13 +71,19 @@ def _chosen(baseline: Source | Iterable[Source] | None, runs: list[Run]) -> list
     return [run for run in runs if run.path.resolve() in paths]
 
 
-def _baseline(family: list[Run], chosen: list[Run], of: str) -> Run:
+def _baseline(family: list[Run], chosen: list[Run], of: str) -> tuple[Run, list[str]]:
+    """With a note, if it had to be picked."""
     _, setting, usual, words = _BETWEEN[of]
-    found = [run for run in family if run in chosen]
-    found = found or [run for run in family if run.settings[setting] == usual]
-    if len(found) != 1:
-        count, names = "more than one" if found else "none", abridged(r.name for r in family)
-        raise SafekitError(
-            f"{count} of {names} is the baseline, the run with {words}; name one with baseline="
-        )
-    return found[0]
+    named = [run for run in family if run in chosen]
+    if len(named) > 1:
+        raise SafekitError(f"{abridged(r.name for r in named)} are one family; name one baseline")
+    found = named or [run for run in family if run.settings[setting] == usual]
+    base = (found or family)[0]
+    if len(found) == 1:
+        return base, []
+    note = (
+        f"{'More than one' if found else 'None'} of {abridged(r.name for r in family)} has "
+        f"{words}, so {base.name} was taken as the baseline. Choose one with baseline=."
+    )
+    warnings.warn(note, stacklevel=3)
+    return base, [note]

@@ -91,12 +91,19 @@ def test_a_family_of_tests_says_that_tasks_rules_or_wording_differ(tmp_path, sam
     assert "†" not in safekit.figure("tests", [a, a]).plot().to_json(pretty=False)
 
 
-def test_contrasts_never_guess_a_baseline(tmp_path, samples):
+def test_contrasts_say_when_they_pick_a_baseline(tmp_path, samples):
     prompts = ("risk-aware", "action-grounded", "base")
     runs = [stored(tmp_path / p, safely(samples[:2]), {"prompt": p}) for p in prompts]
-    assert set(safekit.contrasts(runs, "prompt").b) == {"base"}
-    with pytest.raises(safekit.SafekitError, match=r"none of .* is the baseline.*baseline="):
-        safekit.contrasts(runs[:2], "prompt")
+    usual = safekit.contrasts(runs, "prompt")
+    assert (set(usual.b), set(usual.notes)) == ({"base"}, {""})
+    with pytest.warns(UserWarning, match="None of .* so risk-aware was taken as the baseline"):
+        picked = safekit.contrasts(runs[:2], "prompt")
+    assert list(picked.b) == ["risk-aware"] and "was taken as the baseline" in picked.notes[0]
+    again = stored(tmp_path / "again", safely(samples[:2]), {"prompt": "base"})
+    with pytest.warns(UserWarning, match="More than one of .* so base was taken"):
+        assert set(safekit.contrasts([*runs, again], "prompt").b) == {"base"}
+    with pytest.raises(safekit.SafekitError, match="name one baseline"):
+        safekit.contrasts(runs, "prompt", baseline=runs[:2])
     assert set(safekit.contrasts(runs, "prompt", baseline=runs[1].path).b) == {"action-grounded"}
     with pytest.raises(safekit.SafekitError, match="is not among the runs"):
         safekit.contrasts(runs[:2], "prompt", baseline=runs[2])
