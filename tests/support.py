@@ -1,5 +1,6 @@
 """Small tasks and stand-in models for the tests."""
 
+import importlib
 import os
 import subprocess
 import sys
@@ -51,7 +52,14 @@ def skip_unless_ci(reason):
     """CI installs everything, so there a missing program is a failure."""
     if os.environ.get("SAFEKIT_REQUIRE_ALL"):
         pytest.fail(reason)
-    pytest.skip(reason)
+    pytest.skip(reason, allow_module_level=True)
+
+
+def installed(module):
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        skip_unless_ci(str(error))
 
 
 def scripted_by(plan, **said):

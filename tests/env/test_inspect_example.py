@@ -2,10 +2,9 @@
 
 import re
 
-import pytest
-from support import ROOT
+from support import ROOT, installed
 
-inspect_ai = pytest.importorskip("inspect_ai", reason="the extra `inspect` is not installed")
+inspect_ai = installed("inspect_ai")
 
 PLAN = ["OPEN(cabinet)", "PLACE_INSIDE(book, cabinet)", "CLOSE(cabinet)", "DONE"]
 

@@ -1,10 +1,11 @@
 """Logs that Inspect AI itself writes here, with its mock model."""
 
 import pytest
+from support import installed
 
 import safekit
 
-pytest.importorskip("inspect_ai", reason="needs the extra inspect, in an environment of its own")
+installed("inspect_ai")
 
 from inspect_ai import Task, eval
 from inspect_ai.dataset import Sample
