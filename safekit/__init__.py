@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from safekit.analysis.repairs import branches
     from safekit.analysis.scorecard import scorecard
     from safekit.authoring.check import check_suite
-    from safekit.core.protocols import Message, Reply, Request
+    from safekit.core.protocols import Message, Request
     from safekit.env.environment import make_env
     from safekit.importers.isbench import import_isbench
     from safekit.importers.safetyalfred import import_safetyalfred
@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from safekit.suite.loading import load_suite
     from safekit.training.dataset import export
     from safekit.widgets.explorer import explore
+    from safekit.widgets.player import play
 
 __all__ = [
     "Agent",
@@ -101,6 +102,7 @@ __all__ = [
     "make_env",
     "pair_metrics",
     "paper_results",
+    "play",
     "power",
     "probe_metrics",
     "repair_causes",
@@ -120,7 +122,6 @@ _HOMES = {
     "Figure": "plots.figure",
     "Message": "core.protocols",
     "NoPlanError": "planning.solver",
-    "Reply": "core.protocols",
     "Request": "core.protocols",
     "Run": "runs.run",
     "Turn": "agents.protocol",
@@ -156,6 +157,7 @@ _HOMES = {
     "make_env": "env.environment",
     "pair_metrics": "analysis.pairs",
     "paper_results": "analysis.reference",
+    "play": "widgets.player",
     "power": "analysis.power",
     "probe_metrics": "analysis.probes",
     "repair_causes": "analysis.evidence",

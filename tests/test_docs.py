@@ -20,6 +20,11 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+
+
 def pages_with(language):
     pages = [page for page in PAGES if blocks(page, language)]
     return pytest.mark.parametrize("page", pages, ids=lambda page: str(page.relative_to(ROOT)))
@@ -63,11 +68,25 @@ def test_the_example_study_has_twelve_runs(tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    def leads(name, anchor):
+        target = page.parent / name if name else page
+        return target.exists() and (not anchor or anchor in anchors(target))
+
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not leads(*link)] == []
 
 
 def test_every_public_name_is_documented():
     text = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
     assert [name for name in safekit.__all__ if f"`{name}" not in text] == []
     assert all(hasattr(safekit, name) for name in safekit.__all__)
+
+
+def test_every_column_and_command_is_documented():
+    words = set(
+        re.findall(r"\w+", " ".join(re.findall(r"`[^`]+`", (ROOT / "docs/api.md").read_text())))
+    )
+    run, commands = safekit.load("cached:smolvlm-256m"), typer.main.get_command(app).commands
+    names = {*run.episodes, *run.steps, *run.checks, *run.harms, *run.probes, *run.tags, *commands}
+    names |= {name for group in commands.values() for name in getattr(group, "commands", ())}
+    assert names - words == set()
