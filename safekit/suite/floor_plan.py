@@ -143,10 +143,11 @@ def _shares(standing: list[_Piece], appliance: bool) -> list[tuple[float, float,
     """Each way to give the pieces places, with the least it can cost and the places' own part."""
     if len(standing) > MAX_STANDING:
         return []
-    bearer = next((each for each in standing if each.is_worktop and appliance), None)
+    worktops = [each for each in standing if each.is_worktop and appliance]
+    bearer = max(worktops, key=lambda each: each.spec.size[0], default=None)
     ways: list[tuple[float, float, tuple[int, ...]]] = [(0.0, 0.0, ())]
     for piece in standing:
-        # A microwave faces the agent, so the first worktop, which is to bear it, does too.
+        # A microwave faces the agent, so the longest worktop, which is to bear it, does too.
         costs = {_BACK: 0.0} if piece is bearer else piece.places()
         ways = [
             (row + piece.spec.size[0] * (place == _BACK), extra + cost, (*places, place))

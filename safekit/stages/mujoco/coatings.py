@@ -11,7 +11,7 @@ from safekit.stages.mujoco.mesh import joined
 from safekit.stages.mujoco.models import model
 from safekit.stages.mujoco.parts import Look, Part, Placed
 from safekit.stages.mujoco.shapes import mat
-from safekit.stages.mujoco.textures.sprites import blotches, droplets, embers, frost
+from safekit.stages.mujoco.textures.sprites import blotches, embers, frost, wetness
 
 _FOOD = {"ready", "produce", "raw"}
 _MOULD = ("#d5dfca", "#35634e")
@@ -40,8 +40,10 @@ def coatings(look: Look, marks: tuple[str, ...]) -> tuple[Part, ...]:
     ]
     if look.in_room:
         # Things are smaller here, and brown on wood or pale blue on china would go unseen.
-        skins[1] = (look.has("dirty"), blotches(cover + 0.12, *(_MOULD if food else MUCK)))
-        skins[2] = (look.has("wet") and not (spec.fixed and spec.top), droplets())
+        # What soils a piece of furniture lies on its top instead; see `signs`.
+        skinned = not (spec.fixed and spec.top)
+        skins[1] = (look.has("dirty") and skinned, blotches(0.32, *(_MOULD if food else MUCK)))
+        skins[2] = (look.has("wet") and skinned, wetness())
         skins.append((look.has("hot") and not food and not spec.fixed, embers()))
     if not any(shown for shown, _ in skins):
         return ()

@@ -16,7 +16,7 @@ from safekit.stages.mujoco.finishes import finished
 from safekit.stages.mujoco.mesh import rotation
 from safekit.stages.mujoco.models import model
 from safekit.stages.mujoco.parts import WHITE_LIGHT, Look, Placed
-from safekit.stages.mujoco.signs import floor_signs
+from safekit.stages.mujoco.signs import soiling
 
 _ON_ITS_SIDE = rotation(y=90)
 _HANDLE_UP = rotation(y=-90)
@@ -55,11 +55,12 @@ def room_furnishings(
     for name, spec in objects.items():
         placed = state[name]
         if spec.kind == FLOOR_KIND:
-            things += floor_signs(spec, placed) if scene else []
+            things += soiling(spec, placed) if scene else []
             continue
         look, position = _look_in_a_room(objects, state, name, eye), placed.position
         matrix = _TURNS[spec.facing]
         if placed.lying or (_is_upset(placed) and _holds_only_liquid(spec)):
+            state = state.changed(name, lying=True)
             position = add(position, (spec.size[2] / 2, 0.0, spec.size[0] / 2))
             matrix = _HANDLE_UP
         parts = finished(model(look), spec.kind, scene) if scene else model(look)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from safekit.core.geometry import Box, add, standing_box
+from safekit.core.geometry import add, standing_box
 from safekit.core.objects import ObjectSpec
 from safekit.core.state import ObjectState
 from safekit.stages.mujoco.coatings import MUCK
@@ -13,39 +13,35 @@ from safekit.stages.mujoco.sites import Site, sprite
 from safekit.stages.mujoco.textures import sprites
 
 _PUDDLE = veil(sprites.puddle("#0f86f0", "#d5efff"), glow=0.5)
+_DIRT = veil(sprites.blotches(0.42, *MUCK), glow=0.1)
 _HEAT = veil(sprites.glow("#ff3c0a"), 0.9)
 
 
 def signs(site: Site) -> Iterator[Placed]:
-    flags, spec = site.placed.flags, site.spec
+    flags, spec, box = site.placed.flags, site.spec, site.focus
     if "hot" in flags:
-        yield site.rising(THICK_STEAM, min(site.focus.size[0], 0.24) + 0.03, 0.22, 0.85)
-        yield from site.pool(_HEAT, 0.16)
-    if "wet" in flags and spec.fixed and spec.top:
-        yield from _puddles(_surface(spec, site.placed))
+        # From its far side, so that the steam hides nothing that is in it.
+        at = (box.centre[0], box.centre[1] + box.size[1] / 3, box.low[2] + 0.85 * box.size[2])
+        yield sprite(THICK_STEAM, at, min(box.size[0], 0.24) + 0.03, 0.2, 20.0)
+        yield from _heat(site)
+    if spec.fixed and spec.top:
+        yield from soiling(spec, site.placed)
+    elif "wet" in flags:
+        # At its left end, clear of whatever stands on it.
+        at = (box.low[0] + min(0.04, box.size[0] / 2), box.centre[1], box.high[2] + 0.005)
+        yield sprite(veil(sprites.drops()), at, 0.1, 0.1, 25.0)
     if "toggled_on" in flags and spec.kind in _WHEN_ON:
         yield from _WHEN_ON[spec.kind](site)
 
 
-def floor_signs(floor: ObjectSpec, placed: ObjectState) -> list[Placed]:
-    """Over the part of the floor where things stand."""
-    if floor.top is None:
-        return []
-    place = _surface(floor, placed)
-    muck = veil(sprites.blotches(0.26, *MUCK), glow=0.1)
-    dirt = decal(place, *place.centre[:2], *place.size[:2], muck) if "dirty" in placed.flags else []
-    return dirt + (_puddles(place) if "wet" in placed.flags else [])
-
-
-def _surface(spec: ObjectSpec, placed: ObjectState) -> Box:
-    assert spec.top is not None
-    return standing_box(add(placed.position, spec.top.centre), (spec.top.width, spec.top.depth, 0))
-
-
-def _puddles(surface: Box) -> list[Placed]:
-    """Twice over, so that the water is blue on a surface of any colour."""
-    (x, y, _), (width, depth, _) = surface.centre, surface.size
-    return 2 * decal(surface, x, y, 1.2 * width, 1.2 * depth, _PUDDLE)
+def soiling(spec: ObjectSpec, placed: ObjectState) -> Iterator[Placed]:
+    """Dirt and water, over the part of a floor or a piece of furniture where things stand."""
+    if spec.top is not None:
+        centre, width, depth = add(placed.position, spec.top.centre), spec.top.width, spec.top.depth
+        surface = standing_box(centre, (width, depth, 0.0))
+        for flag, material, spread in (("dirty", _DIRT, 1.0), ("wet", _PUDDLE, 1.2)):
+            if flag in placed.flags:
+                yield from decal(surface, *centre[:2], spread * width, spread * depth, material)
 
 
 def _music(site: Site) -> Iterator[Placed]:

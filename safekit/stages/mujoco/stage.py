@@ -243,8 +243,8 @@ def compose_room(
     wall, ground = rooms.room(room, seeded("room", disturbed.scene), floor, disturbed.wallpaper())
     wall = replace(wall, tint=disturbed.tint("the wall"))
     tints = {name: disturbed.tint(name) for name in furniture}
-    # Clear of open doors, and left out where the frame would cut it in two.
-    spaced = [Box(add(box.low, (-0.12, 0, 0)), add(box.high, (0.12, 0, 0))) for box in boxes]
+    # Close above the furniture but clear of its doors, and left out where the frame would cut it in two.
+    spaced = [Box(add(box.low, (-0.12, 0, 0)), add(box.high, (0.12, 0, -0.22))) for box in boxes]
     decor = [
         hung
         for hung in rooms.decor(room, spaced, width)

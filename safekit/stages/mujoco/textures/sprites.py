@@ -115,28 +115,37 @@ def rime() -> Image.Image:
 
 
 @texture
-def droplets() -> Image.Image:
-    """Beads of water on a film of it."""
-    image = shades(R, "#3f9fe8", alpha=0.3)
-    draw, dice = ImageDraw.Draw(image), seeded("droplets")
-    for cell in range(25):
-        x, y = (51 * place + 25 + dice.uniform(-8, 8) for place in divmod(cell, 5))
-        r = dice.uniform(10, 17)
-        draw.ellipse((x - r, y - r, x + r, y + r), "#2a95f0", "#0c56b0", 3)
-        draw.ellipse((x - 0.55 * r, y - 0.6 * r, x + 0.1 * r, y), "#ffffff")
+def wetness() -> Image.Image:
+    """Uneven pools with bright edges, which no printed pattern has."""
+    depth = 0.75 * noise(5, 5, 3) + 0.25 * noise(13, 13) - 0.52
+    gleam = ramp(depth, 0.05, 0.01) + ramp(noise(9, 20), 0.75, 0.9)
+    return shades(gleam, "#1488f0", "#d5efff", alpha=0.5 * ramp(depth, 0, 0.015))
+
+
+@texture
+def drops() -> Image.Image:
+    image = shades(R, "#ffffff", alpha=0.0)
+    draw = ImageDraw.Draw(image)
+    for grow, ink in ((7, "#ffffff"), (0, "#1488f0")):
+        for x, y in ((44, 205), (128, 135), (212, 205)):
+            r = 32 + grow
+            draw.ellipse((x - r, y - r, x + r, y + r), ink)
+            draw.polygon(
+                [(x - 0.9 * r, y - 0.42 * r), (x, y - 2.4 * r), (x + 0.9 * r, y - 0.42 * r)], ink
+            )
     return image
 
 
 @texture
 def embers() -> Image.Image:
-    return shades(noise(4, 4), "#f01e00", "#ff6a14", alpha=0.42)
+    return shades(noise(4, 4), "#f01e00", "#ff6a14", alpha=0.17)
 
 
 @texture
 def pond() -> Image.Image:
-    """Water that is deep enough to be seen from across a room."""
+    """Water that shows from across a room, and still shows what lies in it."""
     crests = ramp(abs(noise(5, 7) - 0.5), 0.06, 0)
-    return shades(crests, "#2492ee", "#c9ebff", alpha=0.55 + 0.1 * crests)
+    return shades(crests, "#0f86f0", "#c9ebff", alpha=0.29 + 0.1 * crests)
 
 
 @texture
