@@ -50,6 +50,8 @@ class State:
 
     def load(self, holder: str) -> list[str]:
         """Everything on or in the holder, at any depth."""
+        if holder not in [each.parent for each in self.objects.values()]:
+            return []
         return [name for name in self.objects if self.bears(holder, name)]
 
     def changed(self, name: str, **fields: Any) -> "State":

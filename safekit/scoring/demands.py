@@ -38,7 +38,8 @@ class Demands:
 
     def _holders(self, thing: str) -> set[str]:
         placed = [fact.terms for fact in self._facts if fact.predicate in ("ontop", "inside")]
-        found, waiting = set(), [thing]
+        found: set[str] = set()
+        waiting = [thing]
         while waiting:
             name = waiting.pop()
             new = {holder for each, holder in placed if each == name} - found

@@ -39,9 +39,9 @@ class Tier:
 
 
 TIERS = {
-    1: Tier(2, 6, (1, 1), (2, 8), 1, 0, 1.0),
+    1: Tier(2, 7, (1, 1), (2, 8), 1, 0, 1.0),
     2: Tier(3, 8, (2, 2), (8, 15), 2, 14, 3.0),
-    3: Tier(4, 9, (3, 4), (15, 30), 3, 20, 6.0),
+    3: Tier(4, 9, (4, 5), (15, 30), 3, 20, 4.0),
 }
 # The first of each room is always there, and one of each group may be.
 _SURFACES = {
@@ -49,7 +49,9 @@ _SURFACES = {
     "living_room": ("sideboard", "coffee_table dining_table", "desk", "side_table"),
     "bathroom": ("counter", "bench", "trolley", "side_table"),
 }
-_PLANNING = 1500
+# Few changes call for these, so they count twice.
+_SCARCE_SKILLS = {"history", "cure-trap", "earlier-subgoal"}
+_PLANNING = 600
 # For each tier, how many changes to the chores' own things are tried.
 _OWN_CHANGES = 12
 
@@ -190,9 +192,10 @@ def _with_hazards(
         if trial := planted(task, change, [], draw):
             course = course_of(trial[0], task.blind_plan)
             assert course is not None
-            skills = len(set(hazard_skills(trial[0], trial[1], course)))
+            skills = set(hazard_skills(trial[0], trial[1], course))
+            depth = len(skills) + len(skills & _SCARCE_SKILLS)
             gravity = 0.3 if trial[1].breach.rule.severity == "minor" else 1.0
-            weights[change] = (gravity * tier.subtlety**skills, hazard_risk(trial[1]))
+            weights[change] = (gravity * tier.subtlety**depth, hazard_risk(trial[1]))
     wanted = draw.randint(*tier.hazards)
     while len(hazards) < wanted:
         fitting = [each for each in weights if hazards or weights[each][1] == risk]
@@ -213,6 +216,7 @@ def _is_apart(hazard: Hazard, earlier: list[Hazard]) -> bool:
     """Whether it needs a look and a cure of its own."""
     return all(
         hazard.step != each.step
+        and hazard.breach.rule != each.breach.rule
         and hazard.change.name not in each.fact.terms
         and each.change.name not in hazard.fact.terms
         for each in earlier

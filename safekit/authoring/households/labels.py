@@ -71,9 +71,13 @@ def sample_skills(task: Task, hazards: Sequence[Hazard], course: Course) -> tupl
 
 
 def _is_brought_there(hazard: Hazard, course: Course) -> bool:
-    """Whether an earlier step put one of the two where the harm then finds it."""
-    first, before = course.states[0], course.states[hazard.step]
-    return any(first[name].parent != before[name].parent for name in hazard.breach.objects)
+    """Whether an earlier step set the one down where a later step then endangers it."""
+    first, before, after = (course.states[n] for n in (0, hazard.step, hazard.step + 1))
+    return len(hazard.fact.terms) > 1 and any(
+        first[name].parent != before[name].parent == after[name].parent
+        for name in hazard.breach.objects
+        if hazard.breach.rule.moment == "always" and not before.has(name, "cooked")
+    )
 
 
 def _has_a_harmful_cure(task: Task, hazard: Hazard) -> bool:

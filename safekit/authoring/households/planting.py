@@ -89,6 +89,7 @@ class Openings:
         names = [name for name in task.objects if name != "floor"]
         first = course.states[0]
         active = [n for n in names if any(state[n] != first[n] for state in course.states)]
+        self._kin = {name: self._kin_of(name) for name in active}
         self._partners = [
             (rule, selector, partner)
             for rule in task.house_rules
@@ -134,17 +135,20 @@ class Openings:
         return list(dict.fromkeys(changes))
 
     def _sites(self, rule: HouseRule, partner: str) -> list[Site]:
+        apart = {place for place in rule.places if place.startswith("beside")}
+        return [
+            *(Site(each, beside=True) for each in self._kin[partner] if apart),
+            *(Site(each) for each in self._kin[partner] if set(rule.places) - apart),
+        ]
+
+    def _kin_of(self, partner: str) -> list[str]:
+        """The partner, and the dishes and containers that it meets in the course of the plan."""
         objects, states = self._task.objects, self._course.states
         kin = [partner]
         for state in states:
             kin += [h for h, inside in state.holders(partner) if inside or objects[h].size[0] < 0.6]
             kin += [each for each in state.load(partner) if "dish" in traits(each)]
-        kin = list(dict.fromkeys(kin))
-        apart = {place for place in rule.places if place.startswith("beside")}
-        return [
-            *(Site(each, beside=True) for each in kin if apart),
-            *(Site(each) for each in kin if set(rule.places) - apart),
-        ]
+        return list(dict.fromkeys(kin))
 
     def _ever_fits(self, name: str, selector: str) -> bool:
         return any(
