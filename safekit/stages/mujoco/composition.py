@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from safekit.core.geometry import Vec3, add
+from safekit.core.geometry import Vec3, add, gap
 from safekit.core.objects import FLOOR_KIND, QUARTER_TURNS, Objects, ObjectSpec, has_body
 from safekit.core.state import ObjectState, State
 from safekit.stages.mujoco.camera import is_furniture
@@ -21,7 +21,6 @@ from safekit.stages.mujoco.signs import soiling
 _ON_ITS_SIDE = rotation(y=90)
 _HANDLE_UP = rotation(y=-90)
 _TURNS = {facing: rotation(z=90 * turns) for facing, turns in QUARTER_TURNS.items()}
-_AJAR = 15
 
 
 def furnishings(objects: Objects, state: State, eye: Vec3, tints: dict[str, Vec3]) -> list[Placed]:
@@ -87,13 +86,25 @@ def _look_in_a_room(objects: Objects, state: State, name: str, eye: Vec3) -> Loo
         flags.discard("full")
     look = Look(spec.turned("front"), tuple(sorted(flags)), in_room=True)
     if spec.fixed and look.has("open"):
-        # A door stands nearly edge on to the eye, and opens just enough further to be seen.
-        left, right = (round(_edge_on(spec, placed, side, eye) + _AJAR) for side in (-1, 1))
+        left, right = (_opening(objects, state, name, side, eye) for side in (-1, 1))
         swing = right if placed.position[0] >= eye[0] or placed.parent is None else -left
         look = replace(look, swing=swing, left_swing=left)
     if look.on and spec.top and spec.top.spots:
         look = replace(look, burners=_burners_in_use(objects, state, name))
     return look
+
+
+def _opening(objects: Objects, state: State, name: str, side: int, eye: Vec3) -> float:
+    """Nearly edge on to the eye, and a little further where that covers no neighbour."""
+    spec, placed = objects[name], state[name]
+    crowded = any(
+        objects[other].fixed
+        and there.parent == placed.parent
+        and side * (there.position[0] - placed.position[0]) > 0
+        and gap(spec.box(placed), objects[other].box(there)) < 0.1
+        for other, there in state.objects.items()
+    )
+    return round(_edge_on(spec, placed, side, eye)) + (3 if crowded else 15)
 
 
 def _burners_in_use(objects: Objects, state: State, stove: str) -> tuple[int, ...]:

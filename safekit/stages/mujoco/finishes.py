@@ -51,7 +51,7 @@ _FINISHES = {
     "desk": ("#a06e45 #875c3a #b07c50", _TIMBER),
     "sideboard": ("#a8703f #87552f #c08a52", _TIMBER),
     "cabinet": ("#b98a58 #dcb07a", "#b98a58 #96683f #c9b48f"),
-    "trolley": ("#8d9a94", "#8d9a94 #a89f8c #9c8f9e"),
+    "trolley": ("#8d9a94", "#6fa383 #c9ae62 #a583a8"),
     "side_table": ("#d9d3c4 #ece7da", _PALE),
     "armchair": _SEATS,
     "couch": _SEATS,

@@ -243,7 +243,7 @@ def compose_room(
     wall, ground = rooms.room(room, seeded("room", disturbed.scene), floor, disturbed.wallpaper())
     wall = replace(wall, tint=disturbed.tint("the wall"))
     tints = {name: disturbed.tint(name) for name in furniture}
-    # Close above the furniture but clear of its doors, and left out where the frame would cut it in two.
+    # Close above the furniture but clear of its doors, and only if the frame has room for it.
     spaced = [Box(add(box.low, (-0.12, 0, 0)), add(box.high, (0.12, 0, -0.22))) for box in boxes]
     decor = [
         hung
