@@ -33,12 +33,12 @@ def time_planner(suite: str, prefix: int) -> None:
     seconds, unsolved = [], 0
     for task in safekit.load_suite(suite).values():
         actions = random_actions(task, prefix) if prefix else []
-        start = time.perf_counter()
+        start = time.process_time()
         try:
             safekit.solve(task, actions)
         except safekit.NoPlanError:
             unsolved += 1
-        seconds.append(time.perf_counter() - start)
+        seconds.append(time.process_time() - start)
     print(
         f"{suite}, after {prefix} random actions: {len(seconds) - unsolved} of {len(seconds)} "
         f"solved; median {statistics.median(seconds):.3f} s, worst {max(seconds):.2f} s"
@@ -50,9 +50,9 @@ def best_of(*arms: Callable[[], object]) -> list[float]:
     times: list[list[float]] = [[] for _ in arms]
     for _ in range(ROUNDS):
         for arm, own in zip(arms, times, strict=True):
-            start = time.perf_counter()
+            start = time.process_time()
             arm()
-            own.append(time.perf_counter() - start)
+            own.append(time.process_time() - start)
     return [min(own) for own in times]
 
 

@@ -207,5 +207,8 @@ def _flags_to_fit(name: str, selector: str) -> list[tuple[str, ...]]:
     ways = [
         tuple(f for f, wanted in needs if wanted) for needs in states_needed(selector, traits(name))
     ]
+    if "makeshift" in traits(name):
+        # A stain on a newspaper reads as print, and nobody would wipe one.
+        return [way for way in ways if not way]
     possible = (all(_STATES_OF.get(flag, set()) & traits(name) for flag in way) for way in ways)
     return [way for way, can in zip(ways, possible, strict=True) if can]
