@@ -8,6 +8,8 @@ from safekit.core.geometry import Box, Vec3, standing_box
 from safekit.core.state import ObjectState, State
 
 FLOOR_KIND = "floor.n.01"
+DECLARED = "declared"
+"""The attribute of every kind that a task file declares for itself."""
 
 Facing = Literal["front", "left", "right"]
 QUARTER_TURNS: dict[Facing, int] = {"front": 0, "right": 1, "left": -1}
@@ -61,7 +63,7 @@ class ObjectSpec:
     becomes: tuple[str, ...] = ()
     """A substance's cooked form, or a solid's halves, where the task declares them."""
     attributes: tuple[str, ...] = ()
-    """Of a kind that the task declares. Those of any other kind are in the catalogue."""
+    """Stored for a declared kind, and under the house rules. Otherwise the catalogue has them."""
     mesh: str | None = None
     """The packed triangles of a kind that the task declares with a mesh file."""
     facing: Facing = "front"

@@ -11,6 +11,7 @@ from safekit.core.state import State
 from safekit.logic.predicates import FLAGS, atom_holds
 from safekit.logic.problem import Fact, Problem
 from safekit.logic.sexpr import Group, Node, Symbol
+from safekit.suite.kinds import read_kinds
 from safekit.suite.layout import Scene, floor_for, is_furniture, lay_out
 from safekit.suite.spots import Spot
 
@@ -38,7 +39,7 @@ def with_floor(root: Node) -> Node:
 def read_objects(problem: Problem) -> dict[str, ObjectSpec]:
     """Adds a floor if there is none, and leaves out BDDL's agent, which has no body here."""
     objects: dict[str, ObjectSpec] = {}
-    floors = []
+    floors, declared = [], read_kinds(problem.document)
     for name, kind in problem.vocabulary.kinds.items():
         place = problem.declarations[name]
         if not _NAME.fullmatch(name):
@@ -49,8 +50,11 @@ def read_objects(problem: Problem) -> dict[str, ObjectSpec]:
             floors.append(name)
         elif kind in CATALOGUE:
             objects[name] = CATALOGUE[kind].spec
+        elif kind in declared:
+            objects[name] = declared[kind]
         elif kind != _AGENT_KIND:
-            raise place.error(unknown("kind", kind, CATALOGUE) + " (see `safekit suite kinds`)")
+            cure = " (see `safekit suite kinds`, or declare it with :kind)"
+            raise place.error(unknown("kind", kind, [*CATALOGUE, *declared]) + cure)
     if len(floors) > 1:
         raise problem.declarations[floors[1]].error("a task has only one floor")
     if not floors and "floor" in objects:

@@ -79,7 +79,7 @@ class Canvas:
     def picture(
         self, things: Sequence[Placed], camera: Camera, lights: Sequence[Light], size: Size
     ) -> Pixels:
-        parts = [part for thing in things for part in thing.parts]
+        parts = [(p, made) for thing in things for mesh, made in thing.parts for p in mesh.pieces]
         meshes, textures = {mesh for mesh, _ in parts}, {made.texture for _, made in parts}
         if len(parts) > _GEOMS or len(meshes) > _MESHES or len(textures) > _TEXTURES:
             raise RuntimeError("the scene has too many different things in it")
@@ -87,7 +87,8 @@ class Canvas:
         self._scene.ngeom = 0
         for thing in things:
             for mesh, material in thing.parts:
-                self._dress(self._add(thing, mesh), material, thing.tint)
+                for piece in mesh.pieces:
+                    self._dress(self._add(thing, piece), material, thing.tint)
         self._scene.nlight = len(lights)
         for slot, light in zip(self._scene.lights, lights, strict=False):
             slot.type, slot.castshadow = mujoco.mjtLightType.mjLIGHT_DIRECTIONAL, False
@@ -105,8 +106,8 @@ class Canvas:
         for thing in things:
             if thing.owner is not None:
                 for mesh, material in thing.parts:
-                    if not material.veil:
-                        self._add(thing, mesh).segid = names.index(thing.owner)
+                    for piece in () if material.veil else mesh.pieces:
+                        self._add(thing, piece).segid = names.index(thing.owner)
         colours = self._render(camera, size, segment=True)
         return colours[..., 0] | colours[..., 1].astype(np.uint16) << 8
 

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from PIL import ImageColor
 
+from safekit.catalogue import CATALOGUE
 from safekit.core.action import lemma
 from safekit.stages.mujoco.materials import STEAM, THICK_STEAM, WATER, veil
 from safekit.stages.mujoco.parts import Material, Part
@@ -65,7 +66,7 @@ _PLAINER = {WATER: veil(sprites.pond(), glow=0.4), STEAM: THICK_STEAM}
 
 
 def finished(parts: tuple[Part, ...], kind: str, scene: str) -> tuple[Part, ...]:
-    swaps = _swaps(lemma(kind), scene)
+    swaps = _swaps(lemma(kind) if kind in CATALOGUE else "", scene)
     return tuple((mesh, _PLAINER.get(made) or _recoloured(made, swaps)) for mesh, made in parts)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
+_MOST_POINTS = 12_000
 
 
 def rotation(x: float = 0.0, y: float = 0.0, z: float = 0.0) -> Floats:
@@ -45,6 +46,21 @@ class Mesh:
     @cached_property
     def bounds(self) -> tuple[Floats, Floats]:
         return self.points.min(axis=0), self.points.max(axis=0)
+
+    @cached_property
+    def pieces(self) -> tuple["Mesh", ...]:
+        """Itself, or parts of it that each fit in one of the renderer's slots."""
+        if len(self.points) <= _MOST_POINTS:
+            return (self,)
+        corners = np.array_split(self.faces, 3 * len(self.faces) // _MOST_POINTS + 1)
+        return tuple(
+            Mesh(
+                self.points[each.ravel()],
+                np.arange(each.size).reshape(-1, 3),
+                self.uv[each.ravel()],
+            )
+            for each in corners
+        )
 
     def at(self, x: float = 0.0, y: float = 0.0, z: float = 0.0) -> "Mesh":
         return Mesh(self.points + np.array([x, y, z]), self.faces, self.uv)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from safekit.core.geometry import add, standing_box
-from safekit.core.objects import ObjectSpec
+from safekit.core.objects import DECLARED, ObjectSpec
 from safekit.core.state import ObjectState
 from safekit.stages.mujoco.coatings import MUCK
 from safekit.stages.mujoco.decals import decal
@@ -32,6 +32,8 @@ def signs(site: Site) -> Iterator[Placed]:
         yield sprite(veil(sprites.drops()), at, 0.1, 0.1, 25.0)
     if "toggled_on" in flags and spec.kind in _WHEN_ON:
         yield from _WHEN_ON[spec.kind](site)
+    elif "toggled_on" in flags and {DECLARED, "burner"} <= set(spec.attributes):
+        yield from _heat(site)
 
 
 def soiling(spec: ObjectSpec, placed: ObjectState) -> Iterator[Placed]:

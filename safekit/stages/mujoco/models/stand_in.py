@@ -1,9 +1,14 @@
-"""A plain box of the right size, for a kind with no model. The stage writes its name beside it."""
+"""For a kind with no model: the task's own mesh, or else a plain box that the stage labels."""
 
+import numpy as np
+
+from safekit.core.meshes import unpack
+from safekit.core.objects import DECLARED
 from safekit.stages.mujoco.materials import CHARCOAL, DRINK, indicator, paint
+from safekit.stages.mujoco.mesh import Mesh
 from safekit.stages.mujoco.models.joinery import bar, carcass, flap, mouth, side_hung, span
 from safekit.stages.mujoco.parts import Look, Material, Parts
-from safekit.stages.mujoco.shapes import ball, box, card, mat, slab
+from safekit.stages.mujoco.shapes import ball, box, card, mat, rod, slab
 from safekit.stages.perturbations import seeded
 
 # No brown, blue or red, which stand for dirt, liquid and a lamp that is on.
@@ -21,7 +26,11 @@ def stand_in(look: Look) -> Parts:
     width, depth, height = spec.size
     own = _GROUND if spec.fixed and height < 0.02 else seeded(spec.kind).choice(_COLOURS)
     shell = paint(_COOKED if look.has("cooked") else own)
-    if spec.interior is None:
+    if spec.mesh is not None:
+        points = (unpack(spec.mesh).reshape(-1, 3) - (0.5, 0.5, 0.0)) * spec.size
+        # From both sides, as files differ in which way round their triangles run.
+        yield Mesh(points, np.arange(len(points)).reshape(-1, 3), points[:, :2]).two_sided(), shell
+    elif spec.interior is None:
         yield box(width, depth, height, min(spec.size) / 8), shell
         if look.has("open"):
             yield card(0.8 * width, 0.9 * height).at(0, -depth / 2 - 0.001), CHARCOAL
@@ -29,6 +38,12 @@ def stand_in(look: Look) -> Parts:
         yield from _cupboard(look, shell)
     else:
         yield from _bin(look, shell)
+    if look.has("full") and DECLARED in spec.attributes and (spec.mesh or not spec.interior):
+        across = 0.4 * min(width, depth)
+        yield (
+            rod(across, 0.002).at(z=0.85 * height if spec.mesh and spec.interior else height),
+            DRINK,
+        )
     if spec.can("toggleable"):
         radius = min(max(0.08 * max(spec.size), 0.02), 0.08, width / 4)
         at = (width / 2 - radius, -depth / 2, max(height - radius, radius))
