@@ -138,7 +138,7 @@ def develop(
     frame: NDArray[Any], owners: NDArray[Any], names: list[str], lens: Disturbances, labels: bool
 ) -> View:
     """Occlusion, blur, noise and labels are exactly those of the MuJoCo stage."""
-    slats = lens.occlusion(len(frame))
+    slats = lens.occlusion((frame.shape[1], frame.shape[0]))
     image = lens.develop(frame, slats)
     if slats is not None:
         owners = np.where(slats, 0, owners)
