@@ -7,6 +7,7 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from tokenize import TokenError
 from types import CodeType
 from typing import Any
 
@@ -156,7 +157,8 @@ def _digest(text: str) -> str:
 def _source_of(code: Any) -> str:
     try:
         return inspect.getsource(code)
-    except (OSError, TypeError):
+    except (OSError, TypeError, SyntaxError, TokenError):
+        # The last two mean that the file has changed since it was imported.
         # A notebook keeps the source of a class's methods, though not of the class.
         if inspect.isclass(code):
             return "".join(

@@ -98,6 +98,11 @@ class Config(BaseModel):
     def _as_text(cls, value: Any) -> Any:
         return os.fspath(value) if isinstance(value, os.PathLike) else value
 
+    @field_validator("qa", "feedback", "labels", "frames", "progress", mode="before")
+    @classmethod
+    def _none_is_off(cls, value: Any) -> Any:
+        return False if value is None else value
+
     @field_validator("perturb", mode="before")
     @classmethod
     def _as_levels(cls, value: Any) -> Any:

@@ -1,4 +1,5 @@
 import dataclasses
+import runpy
 
 import pytest
 from support import safekit_cli
@@ -113,3 +114,14 @@ def test_an_agent_runs_from_the_command_line(tmp_path, spec):
     result = safekit_cli("run", "--model", spec, "-o", "caution=Mind.", *args, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
     assert list(safekit.load(tmp_path / "run").steps.caution) == ["Mind."]
+
+
+def test_an_agent_runs_while_its_file_is_half_edited(run_with, tmp_path):
+    (file := tmp_path / "edited.py").write_text("def act(turn):\n    return 'DONE'\n")
+    agent = runpy.run_path(str(file))["act"]
+    file.write_text("def act(turn):\n    return (\n")
+    assert list(run_with(agent, limit=1).episodes.status) == ["done"]
+
+
+def test_none_turns_a_flag_off(run_with):
+    assert run_with("scripted:safe", limit=1, qa=None).probes.empty
