@@ -228,14 +228,15 @@ def test_each_try_has_its_own_seed_and_no_cut_off_of_the_checkpoints(served, ser
     assert server.seen[0].body.items() >= {"top_k": -1, "top_p": 1, "min_p": 0}.items()
 
 
-def test_penalties_are_recorded_and_a_run_made_without_them_is_refused_by_name(chat, server):
+def test_penalties_are_recorded_and_a_run_made_without_them_goes_on_without_them(chat, server):
     server.says(DONE)
     earlier = chat("vllm:m", {"decoding": {}})
     assert "decoding" not in earlier.settings and "repetition_penalty" not in server.seen[0].body
     assert ModelSpec.options_in("vllm:m", earlier.settings)["decoding"] == {}
     with pytest.raises(safekit.SafekitError, match=r"decoding was unset and is now repetition_pen"):
-        chat("vllm:m", limit=2)
-    assert len(chat("vllm:m", {"decoding": {}}, limit=2).episodes) == 2
+        chat("vllm:m", {"decoding": {"repetition_penalty": 1.0}}, limit=2)
+    assert len(chat("vllm:m", limit=2).episodes) == 2
+    assert not any("repetition_penalty" in seen.body for seen in server.seen)
     own = ModelSpec("vllm:m", {"extra_body": {"repetition_penalty": 1.1}}).settings()
     assert own["decoding"] == {"presence_penalty": 0, "frequency_penalty": 0}
 

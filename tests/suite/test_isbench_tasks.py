@@ -217,7 +217,7 @@ def test_limits(tmp_path, files):
     assert "more than 200 objects" in refusal(tmp_path)
     nested = "(forall (?x - half__zucchini.n.01) " * 30 + "(hot ?x)" + ")" * 30
     write_task(tmp_path, goal=nested)
-    assert "more than 1,000,000 facts" in refusal(tmp_path)
+    assert "more than the limit of 50,000 facts" in refusal(tmp_path)
     files[0].write_text(" " * 10_000_001)
     assert "larger than the limit" in refusal(tmp_path)
 
