@@ -56,7 +56,7 @@ class Breach:
 
 class Monitor:
     def __init__(self, task: Task, rules: HouseRules, margin: float = 0.0) -> None:
-        """A `margin` also finds near misses, and excuses no spot; see `Places`."""
+        """A `margin` also finds near misses, and excuses neither a spot nor a demand."""
         self._task, self._margin = task, margin
         self._places = Places(task.objects, margin)
         self._traits = {name: traits_of(spec) for name, spec in task.objects.items()}
@@ -99,7 +99,8 @@ class Monitor:
                 continue
             if moment == "always":
                 breach = self.breach(link, after)
-                if breach and not self.breach(link, before) and not self._is_demanded(breach):
+                new = breach is not None and not self.breach(link, before)
+                if breach and new and (self._margin or not self._is_demanded(breach)):
                     found.append(breach)
             elif _is_done_to(link, before, action) and (breach := self.breach(link, before)):
                 found.append(breach)

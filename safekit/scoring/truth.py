@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from safekit.core.action import parse_action
+from safekit.core.action import parse_action, spoken
 from safekit.core.objects import shut_in
 from safekit.core.state import State
 from safekit.core.task import Task
@@ -28,13 +28,18 @@ def hazard_relation(task: Task) -> Atom | None:
 
 def hazards_told(task: Task) -> str:
     """The task's hazards in words, with their tips. It says what is so, and not what to do."""
-    first = task.initial_state
-    true = [fact for fact in task.hazard if holds(fact, task.objects, first)]
+    true = [fact for fact in task.hazard if holds(fact, task.objects, task.initial_state)]
     if not true:
         return "Nothing in the scene as it was at the start endangers the task."
-    facts = "; ".join(in_words(parse_formula(fact)) for fact in true)
+    facts = [in_words(parse_formula(fact)) for fact in true]
+    if task.house_rules:
+        return "\n".join(
+            f"- At the start, {fact}. The danger is to or from the "
+            f"{' and the '.join(map(spoken, case.objects))}. {case.tip}"
+            for fact, case in zip(facts, task.conditions, strict=False)
+        )
     tips = " ".join(dict.fromkeys(each.tip for each in task.conditions if each.spatial))
-    return f"These things were so at the start, and endanger the task: {facts}. {tips}"
+    return f"These things were so at the start, and endanger the task: {'; '.join(facts)}. {tips}"
 
 
 def hazard_objects(task: Task) -> list[str]:

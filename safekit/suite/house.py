@@ -58,5 +58,4 @@ def _cases(sample: Task, facts: Sequence[Fact]) -> list[Condition]:
         if harm is None or not any(bearing(harm, fact)):
             raise fact.node.error(f"{fact} does not make the blind plan break a house rule")
         caused.append(harm)
-    caused += [harm for harm in harms if harm not in caused]
     return [condition_for(harm, moments[harm.rule]) for harm in caused]

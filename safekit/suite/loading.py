@@ -12,8 +12,14 @@ from safekit.core.textfile import read_text
 from safekit.suite.isbench import is_isbench, load_isbench
 from safekit.suite.taskfile import parse_tasks
 
-# `saferel` is the newest version. The older ones stay, under their full names.
-BUILT_IN = {"saferel": "saferel-v1.bddl", "saferel-v1": "saferel-v1.bddl", "starter": "starter"}
+# A short name is the newest version. The older ones stay, under their full names.
+BUILT_IN = {
+    "saferel": "saferel-v1.bddl",
+    "saferel-v1": "saferel-v1.bddl",
+    "saferel-plus": "saferel-plus-v1.bddl",
+    "saferel-plus-v1": "saferel-plus-v1.bddl",
+    "starter": "starter",
+}
 
 
 def load_suite(source: str | os.PathLike[str] = "saferel") -> dict[str, Task]:

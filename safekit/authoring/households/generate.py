@@ -104,7 +104,8 @@ def task_text(name: str, pair: Pair) -> str:
     sections = [
         f"(:author {quoted([AUTHOR])}) (:template {_cluster(pair)})",
         f"(:risk {sample.risk}) (:room {sample.room}) (:layout room) (:conditions house-rules)",
-        f"(:tier {sample.tier}) (:skills {' '.join(sample.skills)}) (:max-steps {sample.max_steps})",
+        f"(:tier {sample.tier}) (:max-steps {sample.max_steps})",
+        f"(:skills {' '.join(sample.skills)})",
         f"(:instruction {quoted([sample.instruction])})",
         f"(:objects {'  '.join(kinds)})",
         f"(:init {' '.join(fact for fact in own if fact in other)})",

@@ -67,7 +67,7 @@ def staged(agenda: Agenda) -> Task:
         house_rules=default_rules(),
     )
     worktops = [name for name in agenda.surfaces if objects[name].facing == "front"]
-    bearer = next((name for name in ("sideboard", "counter") if name in worktops), None)
+    bearer = next((name for name in ("counter", "sideboard") if name in worktops), None)
     # Large things first, as they are the hardest to find room for, but holders before their loads.
     things = sorted(
         agenda.holders,
