@@ -26,7 +26,7 @@ from safekit.suite.spots import read_spots
 _SECTIONS = (
     *(":instruction", ":room", ":risk", ":relation", ":template", ":author", ":hazard", ":twin"),
     *(":before", ":at-end", ":plan", ":blind-plan", ":layout", ":spots", ":twin-spots"),
-    *(":conditions", ":tier", ":skills", ":max-steps"),
+    *(":kind", ":conditions", ":tier", ":skills", ":max-steps"),
 )
 _SPARE_STEPS = 10
 
