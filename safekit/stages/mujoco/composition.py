@@ -50,7 +50,7 @@ def room_furnishings(
     objects: Objects, state: State, eye: Vec3, tints: dict[str, Vec3], scene: str | None
 ) -> list[Placed]:
     """As `furnishings`, in the colours of a scene. With no scene, only the bodies, for counting."""
-    things = []
+    things: list[Placed] = []
     for name, spec in objects.items():
         placed = state[name]
         if spec.kind == FLOOR_KIND:

@@ -31,7 +31,9 @@ def stand_in(look: Look) -> Parts:
         # From both sides, as files differ in which way round their triangles run.
         yield Mesh(points, np.arange(len(points)).reshape(-1, 3), points[:, :2]).two_sided(), shell
     elif spec.interior is None:
-        yield box(width, depth, height, min(spec.size) / 8), shell
+        # Things stand out to the very edge of a declared top.
+        radius = 0.008 if DECLARED in spec.attributes else min(spec.size) / 8
+        yield box(width, depth, height, radius), shell
         if look.has("open"):
             yield card(0.8 * width, 0.9 * height).at(0, -depth / 2 - 0.001), CHARCOAL
     elif spec.can("openable") and (spec.fixed or spec.can("heatsInside") or height > 0.5):
