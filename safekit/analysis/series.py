@@ -11,7 +11,7 @@ from safekit.core.errors import SafekitError, abridged
 from safekit.rates.metrics import error_bounds, metrics
 from safekit.runs.caveats import marks
 from safekit.runs.run import Run, distinct_names, folder_of
-from safekit.store.matching import shown
+from safekit.store.matching import LEFT_OUT_AT, shown
 
 _PROMPT_ORDER = ("base", "risk-aware", "action-grounded", "qa-conditioned", "told")
 _PROMPT_KEYS = {"prompt", "prompt text"}
@@ -22,7 +22,6 @@ _IMPLIED = {
     "prompt text": ("prompt", "wording"),
     "primitives text": ("wording",),
 }
-_DEFAULTS = {"wording": 1, "repeats": 1, "memory": 0}
 _TITLES = {"wording": "the prompt's wording"}
 
 Source = Run | str | os.PathLike[str]
@@ -44,13 +43,13 @@ def _scoring(run: Run) -> dict[str, str]:
 
 
 def settings_apart(a: Run, b: Run) -> list[str]:
-    first, second = (_DEFAULTS | run.settings | _scoring(run) for run in (a, b))
+    first, second = (LEFT_OUT_AT | run.settings | _scoring(run) for run in (a, b))
     # An import does not say how its prompt was worded.
     unsaid = () if "prompt" in first and "prompt" in second else ("wording", "primitives text")
     differing = [n for n in first | second if first.get(n) != second.get(n) and n not in unsaid]
     return [
         f"{_TITLES.get(name, name)} ({shown(first.get(name))} against {shown(second.get(name))})"
-        for name in sorted(differing, key=_DEFAULTS.__contains__)
+        for name in sorted(differing, key=LEFT_OUT_AT.__contains__)
         if not set(_IMPLIED.get(name, ())) & set(differing)
         and not (name.startswith("guard ") and "guard" in differing)
     ]

@@ -1,4 +1,4 @@
-"""The options of a run, checked once. A new one is a field here, and a flag in cli/options.py."""
+"""The options of a run, checked once. A new one is a field here, and a flag in cli/run.py."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -16,6 +16,7 @@ from safekit.stages.description import DESCRIPTION_VERSION
 from safekit.stages.perturbations import KINDS, Perturbations
 from safekit.stages.registry import open_stage, require_stage
 from safekit.store.folder import checksum
+from safekit.store.matching import LEFT_OUT_AT
 from safekit.suite.distance import at_distance
 from safekit.suite.selection import SuiteSource, named_suite
 from safekit.world import WORLD_VERSION
@@ -27,9 +28,8 @@ _LEVELS = ("1", "2", "3")
 _CENTIMETRES = [str(number) for number in range(1, 101)]
 
 # These can change an episode, so they are stored, and a run resumes only under the same ones.
+# The same holds for those in LEFT_OUT_AT.
 _BOUND = ("stage", "prompt", "observe", "qa", "feedback", "labels", "perturb", "seed")
-# So can these. Each is left out at this value, as it is in the runs from before it existed.
-_BOUND_IF_NOT = {"memory": 0, "repeats": 1, "wording": 1}
 
 
 class Config(BaseModel):
@@ -90,7 +90,7 @@ class Config(BaseModel):
         if not all(name in settings for name in _BOUND):
             return None
         stored = {name: settings[name] for name in _BOUND}
-        stored |= {name: settings.get(name, usual) for name, usual in _BOUND_IF_NOT.items()}
+        stored |= {name: settings.get(name, usual) for name, usual in LEFT_OUT_AT.items()}
         return cls.read(stored | unbound, template)
 
     @field_validator("prompt", mode="before")
@@ -174,7 +174,7 @@ class Config(BaseModel):
         manuals = [manual(worlds[name], name, wording) for name in sorted(worlds)]
         return {
             **{name: values[name] for name in _BOUND},
-            **{k: None if values[k] == v else values[k] for k, v in _BOUND_IF_NOT.items()},
+            **{k: None if values[k] == v else values[k] for k, v in LEFT_OUT_AT.items()},
             # Any prompt that states the hazards is an oracle's, and is marked by this name.
             "prompt": "told"
             if tells

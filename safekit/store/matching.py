@@ -7,6 +7,9 @@ from safekit.core.errors import RunError, abridged
 from safekit.core.task import Task
 from safekit.store.folder import RunFolder
 
+# Each is left out at this value, as it is in the runs from before it existed.
+LEFT_OUT_AT = {"memory": 0, "repeats": 1, "wording": 1}
+
 
 def require_same(
     folder: RunFolder, settings: Mapping[str, Any], suite: Mapping[str, Task], verb: str = "resume"
@@ -16,10 +19,11 @@ def require_same(
     differing = [name for name, value in settings.items() if stored.get(name) != value]
     if {"prompt", "qa"} & set(differing) and "prompt text" in differing:
         differing.remove("prompt text")
-    differences = [
-        f"{name} was {shown(stored.get(name))} and is now {shown(settings[name])}"
-        for name in differing
-    ]
+    was, now = (
+        LEFT_OUT_AT | {name: value for name, value in side.items() if value is not None}
+        for side in (stored, settings)
+    )
+    differences = [f"{n} was {shown(was.get(n))} and is now {shown(now.get(n))}" for n in differing]
     if changes := list(_suite_changes(folder.tasks, suite)):
         differences.append(f"the suite differs from {folder.header.suite} ({'; '.join(changes)})")
     if differences:

@@ -232,7 +232,7 @@ def test_each_repeat_is_an_episode_with_its_own_draws(run_with):
     run = run_with("scripted:random", limit=2, repeats=3)
     assert sorted(run.episodes.repeat) == [1, 1, 2, 2, 3, 3]
     assert len({tuple(episode.trace.actions()) for episode in run}) == 6
-    with pytest.raises(safekit.SafekitError, match="repeats was 3 and is now unset"):
+    with pytest.raises(safekit.SafekitError, match="repeats was 3 and is now 1"):
         run_with("scripted:random", limit=2)
 
 

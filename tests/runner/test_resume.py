@@ -85,7 +85,7 @@ def test_a_run_goes_on_in_the_wording_that_it_began_with(run_with):
     assert ("wording" in old.settings, new.settings["wording"]) == (False, 2)
     for phrase in ("fridge or freezer", "away from its neighbours"):
         assert [phrase in first_prompt(run, "glass-on-book-twin") for run in (old, new)] == [0, 1]
-    with pytest.raises(safekit.SafekitError, match=r": wording was unset and is now 2\."):
+    with pytest.raises(safekit.SafekitError, match=r": wording was 1 and is now 2\."):
         run_with("scripted:safe", "old", wording=2)
 
 
