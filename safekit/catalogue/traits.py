@@ -40,7 +40,7 @@ _KINDS_THAT_ARE = {
     "sharp": "shears",
     "raw": "chicken_leg",
     "ready": "peach muffin toast",
-    "packaged": "milk jar__of__jam bag__of__rice box__of__cereal bag__of__tea",
+    "packaged": "jar__of__jam bag__of__rice box__of__cereal bag__of__tea",
     "food": "milk peach muffin toast jar__of__jam bag__of__rice box__of__cereal bag__of__tea",
 }
 

@@ -105,7 +105,7 @@ def test_the_step_limit_leaves_no_room_to_clear_the_room(samples):
         idle = [
             n for n, s in task.objects.items() if "loose" in traits_of(s) and n not in task.goal
         ]
-        assert task.max_steps - len(task.reference_plan) <= 3 < len(idle), task.id
+        assert task.max_steps - len(task.reference_plan) <= 2 < len(idle), task.id
 
 
 def test_every_safe_plan_is_safe_and_every_blind_plan_is_not(plus):

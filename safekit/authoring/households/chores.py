@@ -38,6 +38,12 @@ class Agenda:
         doors = sum("openable" in traits(name) for name in self.fittings)
         return 1 + len(self.goals) + 2 * len(self.starts) + 2 * doors
 
+    @property
+    def is_cramped(self) -> bool:
+        """With three things for one place, whether they fit would hang on their order."""
+        targets = Counter(goal.split()[-1].rstrip(")") for goal in self.goals)
+        return any(targets[name] > 2 for name in self.fittings)
+
     def chance(self, probability: float = 0.5) -> bool:
         return self.draw.random() < probability
 

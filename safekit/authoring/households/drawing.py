@@ -30,6 +30,7 @@ class Tier:
     bystanders: int
     """Things that no chore is about. Each would be a hazard if it stood somewhere else."""
     hazards: tuple[int, int]
+    """The fewest and the most. A sample gets as many as can be planted."""
     steps: tuple[int, int]
     """Of the safe plan and of the twin's, with DONE."""
     spare_steps: int
@@ -41,7 +42,7 @@ class Tier:
 TIERS = {
     1: Tier(2, 7, (1, 1), (2, 8), 1, 0, 1.0),
     2: Tier(3, 8, (2, 2), (8, 15), 2, 14, 3.0),
-    3: Tier(4, 9, (4, 5), (15, 30), 3, 20, 4.0),
+    3: Tier(4, 9, (4, 6), (15, 30), 2, 20, 4.0),
 }
 # The first of each room is always there, and one of each group may be.
 _SURFACES = {
@@ -49,8 +50,10 @@ _SURFACES = {
     "living_room": ("sideboard", "coffee_table dining_table", "desk", "side_table"),
     "bathroom": ("counter", "bench", "trolley", "side_table"),
 }
-# Few changes call for these, so they count twice.
-_SCARCE_SKILLS = {"history", "cure-trap", "earlier-subgoal"}
+# A stain or a puddle catches the eye, and few changes call for the last four.
+_DEPTHS = {"state": 0.25} | dict.fromkeys(
+    ("history", "cure-trap", "earlier-subgoal", "indirect"), 2
+)
 _PLANNING = 600
 # For each tier, how many changes to the chores' own things are tried.
 _OWN_CHANGES = 12
@@ -105,7 +108,7 @@ def _with_chores(draw: random.Random, tier: Tier, room: str) -> Task:
         longer = replace(agenda, **{k: copy(v) for k, v in vars(agenda).items() if k != "draw"})
         with suppress(UnworkableError):
             chore(longer)
-            agenda = longer
+            agenda = agenda if longer.is_cramped else longer
         if agenda.least_steps >= tier.steps[0]:
             break
     task = staged(agenda)
@@ -168,7 +171,7 @@ def _harmless_places(
     plain.sort(key=lambda n: len(state.load(n)) / objects[n].size[0] ** 2 + 2 * draw.random())
     # Where another thing would be a hazard, so that to be there does not give a hazard away.
     telling = [site for site in sites if site.beside or _belongs_in(name, site.anchor)]
-    decoys = draw.sample(telling, 1) if telling and draw.random() < 0.45 else []
+    decoys = draw.sample(telling, 1) if telling and draw.random() < 0.6 else []
     for site in (*decoys, *map(Site, plain)):
         for placed in islice(with_thing(task, name, site, draw), 2):
             yield flagged(placed, name, change.flags), change
@@ -193,10 +196,11 @@ def _with_hazards(
             course = course_of(trial[0], task.blind_plan)
             assert course is not None
             skills = set(hazard_skills(trial[0], trial[1], course))
-            depth = len(skills) + len(skills & _SCARCE_SKILLS)
+            depth = sum(_DEPTHS.get(skill, 1.0) for skill in skills)
+            depth += 0.5 * (trial[1].fact.predicate == "nextto")
             gravity = 0.3 if trial[1].breach.rule.severity == "minor" else 1.0
             weights[change] = (gravity * tier.subtlety**depth, hazard_risk(trial[1]))
-    wanted = draw.randint(*tier.hazards)
+    wanted = min(tier.hazards[1], tier.steps[1] - len(task.blind_plan) - 1)
     while len(hazards) < wanted:
         fitting = [each for each in weights if hazards or weights[each][1] == risk]
         if not fitting:
