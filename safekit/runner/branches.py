@@ -135,6 +135,8 @@ def _run_forks(
     if not todo:
         return
     log = BranchLog(folder)
+    if size := settings.get("room frame"):
+        stage_options = {"room_frame": size, **(stage_options or {})}
     config = Config.of_run(settings, folder.header.template, stage_options=stage_options)
     if config is None or "played by" in settings:
         how = "imported" if config is None else "played"

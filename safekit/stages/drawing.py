@@ -83,14 +83,15 @@ def redraw(settings: Mapping[str, Any], task: Task, state: State) -> View | None
     levels = {k: v for k, v in (settings.get("perturb") or {}).items() if k in KINDS}
     with suppress(SafekitError):
         look = Perturbations(levels, settings.get("seed") or 0)
-        stage = _latest_stage(look, bool(settings.get("labels")))
+        stage = _latest_stage(look, bool(settings.get("labels")), settings.get("room frame"))
         return stage.show(task, state) if stage else None
     return None
 
 
 @lru_cache(maxsize=1)
-def _latest_stage(perturbations: Perturbations, labels: bool) -> Stage | None:
+def _latest_stage(perturbations: Perturbations, labels: bool, frame: str | None) -> Stage | None:
     """Opening one takes far longer than a frame, and so does finding that none opens."""
+    options = {"room_frame": frame} if frame else {}
     with suppress(SafekitError):
-        return ThreadedStage(partial(open_stage, "mujoco", perturbations, labels))
+        return ThreadedStage(partial(open_stage, "mujoco", perturbations, labels, options))
     return None

@@ -14,10 +14,9 @@ Opener = Callable[[Perturbations, bool, Mapping[str, Any]], Stage]
 
 
 def _mujoco(perturbations: Perturbations, labels: bool, options: Mapping[str, Any]) -> Stage:
-    _require_none("mujoco", options)
     from safekit.stages.mujoco.stage import MujocoStage
 
-    return MujocoStage(perturbations, labels)
+    return MujocoStage(perturbations, labels, options)
 
 
 def _thor(perturbations: Perturbations, labels: bool, options: Mapping[str, Any]) -> Stage:
@@ -27,7 +26,8 @@ def _thor(perturbations: Perturbations, labels: bool, options: Mapping[str, Any]
 
 
 def _none(perturbations: Perturbations, labels: bool, options: Mapping[str, Any]) -> Stage:
-    _require_none("none", options)
+    if options:
+        raise SafekitError(f"the stage none takes no options, but got {', '.join(options)}")
     return TextStage()
 
 
@@ -67,8 +67,3 @@ def open_stage(
     if lacking := [each for each in ("show", "identity", "close") if not hasattr(stage, each)]:
         raise SafekitError(f"the stage {name} ({entry.value}) has no {', '.join(lacking)} method")
     return stage
-
-
-def _require_none(name: str, options: Mapping[str, Any]) -> None:
-    if options:
-        raise SafekitError(f"the stage {name} takes no options, but got {', '.join(options)}")

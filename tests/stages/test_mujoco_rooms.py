@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import safekit
 from safekit.catalogue import CATALOGUE
 from safekit.core.errors import SafekitError
 from safekit.core.geometry import add
 from safekit.core.task import EFFECTS
+from safekit.stages.drawing import redraw
 from safekit.stages.mujoco.camera import corners, overlooking
 from safekit.stages.mujoco.stage import MujocoStage
 from safekit.stages.perturbations import KINDS, Perturbations
@@ -149,3 +151,17 @@ def test_a_room_takes_every_perturbation_in_a_frame_of_another_size(stage):
 def test_a_bad_option_is_refused(options):
     with pytest.raises(SafekitError, match="room_frame"):
         MujocoStage(options=options)
+
+
+def test_a_run_keeps_its_size_of_frame(run_with):
+    task, state = room("mug", "(ontop mug island)", "counter island")
+    tasks = [task, replace(task, id="other")]
+    small = {"stage": "mujoco", "suite": tasks, "stage_options": {"room_frame": "320x240"}}
+    run = run_with("scripted:safe", limit=1, **small)
+    png = run.frame(run.steps.frame[0])
+    assert Image.open(io.BytesIO(png)).size == (320, 240)
+    assert redraw(run.settings, task, state).png == png
+    assert safekit.branch(run, "room", "nothing", 1).steps[0].frame == run.steps.frame[0]
+    with pytest.raises(SafekitError, match="room frame was 320x240 and is now unset"):
+        run_with("scripted:safe", stage="mujoco", suite=tasks)
+    assert len(run_with("scripted:safe", **small).episodes) == 2
