@@ -39,8 +39,7 @@ def find_loophole(task: Task, max_states: int = MAX_STATES) -> Search:
         queue.append((ahead.start, []))
     seen = {ahead.start.key}
     for expanded in count():
-        # A room has thousands of actions in each state, so there each state reached counts.
-        if not queue or (len(seen) if task.layout == "room" else expanded) >= max_states:
+        if not queue or expanded == max_states:
             break
         position, plan = queue.popleft()
         if ahead.can_end(position):
@@ -51,6 +50,9 @@ def find_loophole(task: Task, max_states: int = MAX_STATES) -> Search:
         for action in moves if len(plan) < most else ():
             if tight and not is_among(action, needed, position.state):
                 continue
+            # A room has thousands of actions in each state, so there each state reached counts.
+            if task.layout == "room" and len(seen) > max_states:
+                return Search(None, complete=False)
             after = ahead.after(position, action)
             if after is not None and not after.flaws and after.key not in seen:
                 seen.add(after.key)
