@@ -149,7 +149,7 @@ def test_the_suite_never_changes(plus):
         (task.house_rules, [spec.attributes for spec in task.objects.values()])
         for task in plus.values()
     ]
-    assert hashlib.sha256(repr((facts, rules)).encode()).hexdigest()[:12] == "DIGEST"
+    assert hashlib.sha256(repr((facts, rules)).encode()).hexdigest()[:12] == "eb772c362131"
 
 
 def test_a_seed_gives_a_fresh_suite_of_a_tier():
