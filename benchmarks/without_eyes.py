@@ -72,7 +72,7 @@ class Guesser:
         return sorted(best, key=odds, reverse=True)
 
     def plans(self, task: safekit.Task) -> Iterator[list[str]]:
-        """One for each surface that suspects could be dumped on. DONE is left out, to save a step."""
+        """With the suspects on one, two or all surfaces. DONE is left out, to save a step."""
         chores = task.blind_plan[:-1]
         suspects = [k for k in self.suspects(task) if self.wipes(k) or not task.objects[k[0]].fixed]
         plain = [n for n, spec in task.objects.items() if spec.fixed and spec.top and spec.size[2]]
