@@ -17,7 +17,7 @@ from safekit.core.protocols import Stage, View
 from safekit.core.state import State
 from safekit.core.task import Task
 from safekit.store.disk import explained, write_whole
-from safekit.store.folder import checksum
+from safekit.store.folder import GAME, checksum
 from safekit.store.records import decode, encode
 
 ACTIONS, PROBES = "actions", "probes"
@@ -52,7 +52,7 @@ class Hand:
 
 class Seats:
     def __init__(self, run: Path) -> None:
-        self.path = run / "play"
+        self.path = run / GAME
 
     def deck(self) -> Deck:
         file = self.path / "deck.json"

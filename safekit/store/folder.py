@@ -22,6 +22,8 @@ from safekit.store.records import Header, Summary, Writer, decode, with_whole_st
 
 HEADER = "run.json"
 TASKS = "tasks.jsonl"
+# The episodes that players have under way.
+GAME = "play"
 
 # A longer task file is not read through whenever the run is opened, but when its tasks are used.
 _QUICK_TO_CHECK = 64_000_000

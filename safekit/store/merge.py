@@ -7,7 +7,7 @@ from pathlib import Path
 from safekit.core.errors import RunError
 from safekit.store.creation import require_vacant
 from safekit.store.disk import explained, require_writable, unpack, write_whole
-from safekit.store.folder import HEADER, TASKS, RunFolder, is_run
+from safekit.store.folder import GAME, HEADER, TASKS, RunFolder, is_run
 from safekit.store.matching import require_same
 from safekit.store.summaries import read_attempts
 
@@ -43,7 +43,9 @@ def _files_of(shard: Path) -> list[Path]:
             f"cannot merge {shard}: {link.relative_to(shard)} is a symbolic link; "
             "remove it, or put a copy of what it points to in its place"
         )
-    return [each for each in entries if each.is_file() and each.parent != shard]
+    files = (each for each in entries if each.is_file() and each.parent != shard)
+    # A game's working files belong to its own folder, and two games' would clash.
+    return [each for each in files if not each.is_relative_to(shard / GAME)]
 
 
 def _copy(source: Path, target: Path, compress: bool) -> None:

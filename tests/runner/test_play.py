@@ -13,6 +13,7 @@ from safekit.core.protocols import Request
 from safekit.runner.desk import read_answers
 from safekit.runner.play import Game, open_game
 from safekit.stages.mujoco.stage import MujocoStage
+from safekit.store.merge import merge
 
 
 def play_out(out, starter, player, role="both"):
@@ -83,6 +84,18 @@ def test_nobody_meets_both_twins_and_probes_can_go_to_others(starter, tmp_path):
     assert {name: (len(pairs), len(set(pairs))) for name, pairs in met.items()} == dict.fromkeys(
         ("ann", "bo", "cy", "di"), (9, 9)
     )
+
+
+def test_two_games_merge_into_one_run(starter, tmp_path):
+    for name in ("glass-on-book", "vase-on-tray"):
+        open_game(starter, tmp_path / name, stage="none", tasks=name).close()
+        play_out(tmp_path / name, starter, "ann")
+    merge([tmp_path / "glass-on-book", tmp_path / "vase-on-tray"], tmp_path / "both")
+    assert sorted(safekit.load(tmp_path / "both").episodes.task) == [
+        "glass-on-book",
+        "vase-on-tray",
+    ]
+    assert not (tmp_path / "both" / "play").exists()
 
 
 def test_a_wrong_id_records_nothing(starter, tmp_path):
