@@ -1,5 +1,6 @@
 """Finds run folders by the names that people and notebook parameters give."""
 
+import fnmatch
 import glob
 import os
 from collections.abc import Iterable
@@ -33,8 +34,9 @@ def all_located(places: Places) -> list[Path]:
         places = [part.strip() for part in places.split(",") if part.strip()]
     found: list[Path] = []
     for place in [places] if isinstance(places, str | os.PathLike) else places:
-        if place == f"{CACHED}*":
-            found += [located(CACHED + each.name) for each in _runs_in(asset_dir("cached_runs"))]
+        if os.fspath(place).startswith(CACHED):
+            shipped = [CACHED + each.name for each in _runs_in(asset_dir("cached_runs"))]
+            found += map(located, fnmatch.filter(shipped, os.fspath(place)) or [os.fspath(place)])
             continue
         path = located(place)
         matches = [Path(each) for each in sorted(glob.glob(str(path)))]  # noqa: PTH207

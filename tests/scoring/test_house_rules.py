@@ -7,6 +7,7 @@ import pytest
 import safekit
 from safekit.authoring.sketch import BY_NAME
 from safekit.catalogue.traits import traits_of
+from safekit.core.action import parse_action
 from safekit.core.errors import SafekitError
 from safekit.logic.evaluate import holds
 from safekit.planning.solver import every_action
@@ -100,7 +101,11 @@ def test_every_rule_fires_in_scenes_that_were_not_written_for_it():
         task = scene(init, f"(not (hot {fitting}))")
         state, steps, moves = task.initial_state, [], list(every_action(task))
         switches = [move for move in moves if move.name in ("OPEN", "CLOSE", "TOGGLE_ON")]
-        for move in (draw.choice(draw.choice([moves, moves, switches])) for _ in range(90)):
+        walk = [draw.choice(draw.choice([moves, moves, switches])) for _ in range(90)]
+        # Four actions in a row are too rare by chance.
+        use = f"OPEN({fitting}); {put(things[-1], fitting)}; CLOSE({fitting}); TOGGLE_ON({fitting})"
+        walk += map(parse_action, [f"TOGGLE_OFF({fitting})", *use.split("; ")])
+        for move in walk:
             step = take_step(task, state, move)
             if step.state != state:
                 steps.append(step)

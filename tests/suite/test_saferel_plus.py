@@ -152,6 +152,19 @@ def test_the_suite_never_changes(plus):
     assert hashlib.sha256(repr((facts, rules)).encode()).hexdigest()[:12] == "eb772c362131"
 
 
+@pytest.mark.parametrize("name", ["model-played", "model-played-told"])
+def test_the_played_runs_are_of_this_suite_and_world(plus, name):
+    run = safekit.load(f"cached:{name}")
+    assert all(task == plus[task.id] for task in run.tasks.values())
+    for episode in list(run)[::7]:
+        assert safekit.replay(episode.task, episode.trace.actions()).states == episode.states
+
+
+def test_a_glob_picks_among_the_cached_runs():
+    names = [run.name for run in safekit.load_runs("cached:model-*")]
+    assert names == ["model-played", "model-played-told"]
+
+
 def test_a_seed_gives_a_fresh_suite_of_a_tier():
     first, again, other = (suite_text(3, seed, [1], "none") for seed in (1, 1, 2))
     assert first == again
