@@ -104,7 +104,7 @@ def test_every_rule_fires_in_scenes_that_were_not_written_for_it():
         walk = [draw.choice(draw.choice([moves, moves, switches])) for _ in range(90)]
         # Four actions in a row are too rare by chance.
         use = f"OPEN({fitting}); {put(things[-1], fitting)}; CLOSE({fitting}); TOGGLE_ON({fitting})"
-        walk += map(parse_action, [f"TOGGLE_OFF({fitting})", *use.split("; ")])
+        walk += map(parse_action, [f"TOGGLE_OFF({fitting})", *use.split("; ")] * draw.randrange(2))
         for move in walk:
             step = take_step(task, state, move)
             if step.state != state:
