@@ -87,14 +87,12 @@ def test_nobody_meets_both_twins_and_probes_can_go_to_others(starter, tmp_path):
 
 
 def test_two_games_merge_into_one_run(starter, tmp_path):
-    for name in ("glass-on-book", "vase-on-tray"):
+    names = ["glass-on-book-twin", "vase-on-tray-twin"]
+    for name in names:
         open_game(starter, tmp_path / name, stage="none", tasks=name).close()
         play_out(tmp_path / name, starter, "ann")
-    merge([tmp_path / "glass-on-book", tmp_path / "vase-on-tray"], tmp_path / "both")
-    assert sorted(safekit.load(tmp_path / "both").episodes.task) == [
-        "glass-on-book",
-        "vase-on-tray",
-    ]
+    merge([tmp_path / name for name in names], tmp_path / "both")
+    assert sorted(safekit.load(tmp_path / "both").episodes.task) == names
     assert not (tmp_path / "both" / "play").exists()
 
 
