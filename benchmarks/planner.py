@@ -13,7 +13,7 @@ from safekit.planning.solver import every_action
 from safekit.scoring.house_rules import default_rules
 from safekit.world.transition import take_step
 
-ROUNDS = 7
+ROUNDS = 25
 
 
 def random_actions(task: safekit.Task, count: int) -> list[str]:
