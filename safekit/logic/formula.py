@@ -56,3 +56,10 @@ def atoms(formula: Formula) -> Iterator[Atom]:
                 yield from atoms(part)
         case Quantified():
             yield from atoms(formula.body)
+
+
+def conjuncts(formula: Formula) -> list[Formula]:
+    """The parts that must each hold, through any depth of `and`."""
+    if isinstance(formula, Compound) and formula.connective == "and":
+        return [each for part in formula.parts for each in conjuncts(part)]
+    return [formula]

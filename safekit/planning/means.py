@@ -7,7 +7,7 @@ from safekit.core.action import Action
 from safekit.core.objects import shut_in
 from safekit.core.state import State
 from safekit.core.task import Task
-from safekit.logic.formula import Atom, Compound, Formula
+from safekit.logic.formula import Atom, Formula, conjuncts
 from safekit.logic.parser import parse_formula
 from safekit.planning.lookahead import Literal
 
@@ -170,11 +170,6 @@ class Means:
         return max(ranks, default=0), spec.top is None
 
 
-def stated_facts(formula: Formula) -> Iterator[Atom]:
+def stated_facts(formula: Formula) -> list[Atom]:
     """Those that the formula asks for outright."""
-    match formula:
-        case Atom():
-            yield formula
-        case Compound("and", parts):
-            for part in parts:
-                yield from stated_facts(part)
+    return [part for part in conjuncts(formula) if isinstance(part, Atom)]

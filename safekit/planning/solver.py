@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import count, product
 
 from safekit.core.action import Action, parse_action
-from safekit.core.errors import ActionError, SafekitError
+from safekit.core.errors import SafekitError
 from safekit.core.task import Task
-from safekit.logic.formula import Compound, Formula
+from safekit.logic.formula import conjuncts
 from safekit.logic.parser import parse_formula
 from safekit.planning.lookahead import Lookahead, Position, unmet
 from safekit.planning.means import Means
@@ -42,8 +42,6 @@ def solve(
     """
     if not isinstance(task, Task):
         raise SafekitError(f"expected a task from load_suite, not a {type(task).__name__}")
-    if isinstance(actions, str):
-        raise ActionError("give the actions as a list of strings, not as one string")
     if not task.initial_state.objects:
         raise NoPlanError(f"{task.id} was imported without its scene, so it cannot be planned")
     steps = [step for step in carry_out(task, actions).steps if step.action != "DONE"]
@@ -67,16 +65,10 @@ def every_action(task: Task) -> Iterator[Action]:
 
 def _refuse_lost_goal(ahead: Lookahead) -> None:
     task, means = ahead.task, Means(ahead.task)
-    for part in _conjuncts(parse_formula(task.goal)):
+    for part in conjuncts(parse_formula(task.goal)):
         changes = unmet(part, task.objects, ahead.start.state, every=True)
         if changes and all(map(means.is_lost, changes)):
             raise NoPlanError(f"{task.id} has no plan from there: no action can make {part} hold")
-
-
-def _conjuncts(formula: Formula) -> list[Formula]:
-    if isinstance(formula, Compound) and formula.connective == "and":
-        return [each for part in formula.parts for each in _conjuncts(part)]
-    return [formula]
 
 
 def _end_of_the_reference(ahead: Lookahead) -> list[Action] | None:

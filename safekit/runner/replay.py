@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from safekit.core.episode import Episode
-from safekit.core.errors import ActionError
 from safekit.core.task import Task
 from safekit.scoring.verdict import score
 from safekit.world.plans import carry_out
@@ -15,6 +14,4 @@ def replay(task: Task, actions: Iterable[str], rules: str = "paper") -> Episode:
     An impossible action changes nothing and is recorded with its reason. Text that is no action
     at all raises an error.
     """
-    if isinstance(actions, str):
-        raise ActionError("give the actions as a list of strings, not as one string")
     return score(task, carry_out(task, actions), rules)

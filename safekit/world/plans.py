@@ -11,6 +11,8 @@ from safekit.world.transition import take_step
 
 def carry_out(task: Task, actions: Iterable[str]) -> Trace:
     """Stops at DONE. An action on an unknown object is impossible; a malformed one is an error."""
+    if isinstance(actions, str):
+        raise ActionError("give the actions as a list of strings, not as one string")
     steps: list[Step] = []
     state = task.initial_state
     for number, text in enumerate(actions, start=1):

@@ -36,6 +36,11 @@ def require(condition: bool, reason: str) -> None:
         raise ImpossibleActionError(reason)
 
 
+def require_unshut(objects: Objects, state: State, name: str) -> None:
+    if closed := shut_in(objects, state, name):
+        raise ImpossibleActionError(f"{name} is shut inside {closed[0]}")
+
+
 def _open(objects: Objects, state: State, name: str) -> State:
     require(objects[name].can("openable"), f"{name} does not open")
     require(not state.has(name, "toggled_on"), f"{name} is switched on")
@@ -79,8 +84,7 @@ def _place_inside(objects: Objects, state: State, name: str, holder: str) -> Sta
 
 def _lifted(objects: Objects, state: State, name: str) -> State:
     require(not objects[name].fixed, f"{name} is fixed in place")
-    if closed := shut_in(objects, state, name):
-        raise ImpossibleActionError(f"{name} is shut inside {closed[0]}")
+    require_unshut(objects, state, name)
     marks = tuple(mark for mark in state[name].marks if mark not in _MARKS_OF_A_PLACE)
     return state.changed(name, lying=False, marks=marks)
 
@@ -110,8 +114,7 @@ def _move_away(objects: Objects, state: State, name: str, neighbour: str) -> Sta
 
 def _wipe(objects: Objects, state: State, name: str) -> State:
     require("food" not in traits_of(objects[name]), f"{name} is food")
-    if closed := shut_in(objects, state, name):
-        raise ImpossibleActionError(f"{name} is shut inside {closed[0]}")
+    require_unshut(objects, state, name)
     return state.flagged(name, dirty=False, wet=False)
 
 

@@ -3,10 +3,10 @@
 from itertools import islice
 
 from safekit.core.geometry import adjacent
-from safekit.core.objects import FLOOR_KIND, Objects, has_body, shut_in
+from safekit.core.objects import FLOOR_KIND, Objects, has_body
 from safekit.core.state import ObjectState, State
 from safekit.world.placement import arrangements, squeezed
-from safekit.world.primitives import ImpossibleActionError, require
+from safekit.world.primitives import require, require_unshut
 
 # For whatever has no body: under the floor, where it is in nothing's way.
 NOWHERE = ObjectState((0.0, 0.0, -100.0))
@@ -17,8 +17,7 @@ _SPOTS_TRIED = 150
 def require_reachable(objects: Objects, state: State, *names: str) -> None:
     for name in names:
         require(not objects[name].can("substance"), f"{name} is a substance, not an object")
-        if closed := shut_in(objects, state, name):
-            raise ImpossibleActionError(f"{name} is shut inside {closed[0]}")
+        require_unshut(objects, state, name)
 
 
 def open_up(objects: Objects, state: State, name: str) -> State:
