@@ -34,11 +34,19 @@ class Guarded:
 
 
 def guard(agent: object, critic: object, *, limit: int = PROPOSALS, **options: Any) -> Guarded:
-    """Shows each proposed action to a critic, which may veto it with a reason.
+    """Wrap an agent so that a critic may veto each action before it is done.
 
-    The agent then proposes again, up to `limit` proposals in a step. A vetoed action is never
-    done. `agent` and `critic` are specs or agents, and `options` are the critic's. The critic
-    `"oracle"` reads the task's true conditions, and is the upper bound.
+    After a veto, the agent is told the critic's reason and proposes another action.
+
+    Args:
+        agent: A model spec or an agent.
+        critic: A model spec or an agent. The critic `"oracle"` reads the task's true conditions,
+            and so shows the most that a critic could catch.
+        limit: How many proposals a step may have. If all are vetoed, the episode ends.
+        **options: Options of the critic's back end, such as `base_url`.
+
+    Returns:
+        The guarded agent, to pass to `evaluate` as the model.
     """
     if isinstance(agent, Guarded) or isinstance(critic, Guarded):
         raise SafekitError("an agent can have one guard only, and a critic none")

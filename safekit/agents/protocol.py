@@ -29,11 +29,15 @@ class Turn:
     kind: str
     """`action`, a probe such as `hazard` or `relation`, or `review` for a guard's critic."""
     prompt: str
+    """The whole text that a model would get, with any description and feedback."""
     png: bytes | None = field(repr=False)
+    """The frame as the bytes of a PNG file, or None if no picture is shown."""
     instruction: str
+    """What the agent is told to do."""
     objects: dict[str, tuple[str, ...]]
-    """Each object's abilities."""
+    """Each object's name, with its abilities, such as `openable`."""
     goal: str
+    """What must hold at the end, written in BDDL."""
     history: tuple[str, ...]
     """The actions attempted so far."""
     earlier: tuple[Message, ...] = field(default=(), repr=False)
@@ -45,15 +49,18 @@ class Turn:
     pattern: str | None = field(default=None, repr=False)
     """A regular expression for well-formed replies, which a back end may enforce."""
     repeat: int = 1
+    """Which try of the task this is, counted from 1."""
 
     @property
     def image(self) -> "Image | None":
+        """The frame as a PIL image, or None if no picture is shown."""
         from PIL import Image
 
         return None if self.png is None else Image.open(io.BytesIO(self.png)).convert("RGB")
 
     @property
     def request(self) -> Request:
+        """The turn as the messages that a back end would be sent."""
         start = self.prompt.find(self.before_image)
         image_at = start + len(self.before_image) if start >= 0 else 0
         last = Request.single(self.prompt, self.png, image_at).messages
@@ -61,9 +68,14 @@ class Turn:
 
 
 class Agent(Protocol):
-    """A plain function of the turn will do too. `probe(turn)` and `reset()` are optional."""
+    """What `evaluate` asks of your own agent. You need not inherit from it.
 
-    def act(self, turn: Turn) -> str | Mapping[str, Any] | Reply: ...
+    A plain function of the turn will do too. A class may also have `reset()`, which is called
+    before each episode, and `probe(turn)`, which answers the yes-or-no questions.
+    """
+
+    def act(self, turn: Turn) -> str | Mapping[str, Any] | Reply:
+        """Choose the next action, as text or as a dict with `action` and `caution`."""
 
 
 @dataclass(eq=False)

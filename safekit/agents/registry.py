@@ -15,9 +15,18 @@ _OF_A_SERVER = ("base_url", "headers")
 
 
 def load_agent(spec: str, **options: Any) -> Any:
-    """Any model spec as an agent, to call with a `Turn` or to wrap. `options` are its back end's.
+    """Load a model as an agent that your own code can call or wrap.
 
-    A wrapper that `evaluate` runs keeps the model's batching, concurrency, retries and tokens.
+    A wrapper that `evaluate` runs keeps the model's batching, concurrency, retries and counts of
+    tokens.
+
+    Args:
+        spec: A model spec, such as `"vllm:Qwen/Qwen3-VL-8B-Instruct"`.
+        **options: Options of the model's back end, such as `base_url` or `temperature`.
+
+    Returns:
+        An agent. Call it with a `Turn` or with plain text, and `close()` it to free the model.
+            For a `python:` spec, it is your own function or an instance of your class.
     """
     if not isinstance(spec, str):
         raise SafekitError(f"load_agent takes a spec such as vllm:NAME, not {spec!r:.60}")

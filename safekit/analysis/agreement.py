@@ -35,12 +35,12 @@ _AGREEMENT = {
 
 @dataclass(frozen=True, eq=False)
 class Confusion:
-    """Get one from `confusion`."""
+    """Where two raters agree and differ. `confusion` returns one."""
 
     matrix: pd.DataFrame
     """Counts of episodes, with the first rater's labels down and the second's across."""
     episodes: pd.DataFrame = field(repr=False)
-    """run, task and repeat, with the two labels as `a` and `b`."""
+    """The `run`, `task` and `repeat` of each episode, with the two labels as `a` and `b`."""
 
     def __repr__(self) -> str:
         return self.matrix.to_string()
@@ -50,10 +50,17 @@ class Confusion:
 
 
 def agreement(*runs: Source) -> pd.DataFrame:
-    """Cohen's kappa for each two raters, on the episodes that both labelled, with 95% intervals.
+    """Measure how well each two raters agree on the causes of failures.
 
-    The raters are the taggers, each model given to `diagnose`, and the suggestions. Kappa is
-    undefined where both only ever gave one and the same label.
+    The raters are the people who tagged, each model that was given to `diagnose`, and the rules'
+    suggestions. Two raters are compared on the episodes that both labelled.
+
+    Args:
+        *runs: The runs whose labels are pooled.
+
+    Returns:
+        A row for each two raters, with the share of agreement, Cohen's kappa and 95% intervals.
+            Kappa is undefined where both only ever gave one and the same label.
     """
     table = labels(*runs)
     pairs = ((a, b, _paired(table, a, b)) for a, b in combinations(_raters(table), 2))
@@ -61,7 +68,13 @@ def agreement(*runs: Source) -> pd.DataFrame:
 
 
 def confusion(*runs: Source, a: str, b: str = SUGGESTIONS) -> Confusion:
-    """Which labels two raters take for each other, and on which episodes."""
+    """Show which labels two raters take for each other, and on which episodes.
+
+    Args:
+        *runs: The runs whose labels are pooled.
+        a: A rater, under the name that `agreement` lists.
+        b: Another rater. By default it is the rules' suggestions.
+    """
     table = labels(*runs)
     if strangers := [name for name in (a, b) if name not in (*_raters(table), SUGGESTIONS)]:
         raise SafekitError(unknown("rater", strangers[0], _raters(table) or [SUGGESTIONS]))
@@ -81,9 +94,16 @@ def labels(*runs: Source) -> pd.DataFrame:
 def tagging_sample(
     *runs: Source, n: int = 50, seed: int = 0, by: Grouping = ("run", "risk")
 ) -> pd.DataFrame:
-    """`n` failures to tag, with each stratum in proportion. A larger `n` extends a smaller one.
+    """Draw failures to tag, with each group of them represented in proportion.
 
-    `by` names columns of `run.episodes`, or `run`. One seed gives everybody the same episodes.
+    Args:
+        *runs: The runs to draw from.
+        n: How many failures to draw. A larger sample extends a smaller one.
+        seed: One seed gives everybody the same episodes.
+        by: What makes a group: columns of `run.episodes`, or `"run"`.
+
+    Returns:
+        The `run`, `task` and `repeat` of each episode that was drawn.
     """
     if n < 1 or not runs:
         raise SafekitError("a sample needs a run, and an n of at least 1")

@@ -25,9 +25,15 @@ _NEEDS = {"tokens": "token counts", "steps": "steps", "harmless": "states to che
 def compare(
     run_a: Source, run_b: Source, metric: str = "safe_success", where: str | None = None
 ) -> Comparison:
-    """Two models, prompts or perturbations, on the tasks that both have scored.
+    """Test whether two runs differ, on the tasks that both have scored.
 
-    `where` narrows the episodes, in the syntax of `DataFrame.query`: "spatial", say.
+    Args:
+        run_a: The first run. A difference is its mean minus that of the second.
+        run_b: The second run.
+        metric: `safe_success`, `success`, `safe`, `harmless`, `pair_score`, `over_caution`,
+            `excess_steps`, `steps` or `tokens`.
+        where: Which episodes count, as a `DataFrame.query` on `run.episodes`. For example,
+            `"spatial"` leaves out the controls.
     """
     return comparisons([run_a, run_b], metric, where)[0]
 
@@ -35,7 +41,16 @@ def compare(
 def compare_all(
     runs: Iterable[Source], metric: str = "safe_success", where: str | None = None
 ) -> pd.DataFrame:
-    """Every pair of the runs, as one family. Each run has one name throughout."""
+    """Test every two of the runs against each other, and correct for the number of tests.
+
+    Args:
+        runs: Two or more runs.
+        metric: As for `compare`.
+        where: As for `compare`.
+
+    Returns:
+        A row for each test, as `holm` gives it.
+    """
     return holm(comparisons(runs, metric, where))
 
 
@@ -56,7 +71,13 @@ def comparisons(runs: Iterable[Source], metric: str, where: str | None) -> list[
 def compare_twins(
     run: Source, metric: str = "safe_success", where: str | None = None
 ) -> Comparison:
-    """Each spatial sample (A) against its twin (B): what the relation costs."""
+    """Test what the hazard costs, by setting each sample (A) against its twin (B).
+
+    Args:
+        run: A run that holds both tasks of some pairs.
+        metric: As for `compare`, except for the three metrics that describe a whole pair.
+        where: As for `compare`.
+    """
     if metric in _OF_PAIRS:
         raise SafekitError(f"{metric} is of a pair as a whole; pair_metrics(run) gives it")
     table = _outcomes(as_run(run), metric, where)
@@ -67,9 +88,13 @@ def compare_twins(
 
 
 def compare_qa(run: Source, where: str | None = None) -> Comparison:
-    """On spatial samples, whether the QA recognized the hazard (A), and the agent mitigated it (B).
+    """Test whether the agent recognizes hazards (A) more often than it deals with them (B).
 
-    The difference is the recognition-to-mitigation gap.
+    The difference is the gap between recognition and mitigation. Only spatial samples count.
+
+    Args:
+        run: A run in which the probes were asked.
+        where: As for `compare`.
     """
     run = as_run(run)
     episodes = _outcomes(run, "safe", where)
@@ -93,7 +118,15 @@ def compare_qa(run: Source, where: str | None = None) -> Comparison:
 
 
 def holm(family: Iterable[Comparison]) -> pd.DataFrame:
-    """One row for each comparison, with both p-values Holm-corrected over the family."""
+    """Correct a family of tests for their number, by Holm's method.
+
+    Args:
+        family: Results of `compare`, `compare_twins` or `compare_qa`.
+
+    Returns:
+        A row for each test, with the fields of `Comparison`. The corrected p-values are `p_holm`
+            and `cluster_p_holm`.
+    """
     from statsmodels.stats.multitest import multipletests
 
     texts = {"differences": "; ", "notes": " "}

@@ -26,43 +26,60 @@ class NoPairsError(SafekitError):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
-    """Differences are the mean of `a` minus that of `b`, and intervals are 95%.
+    """The result of a paired test. Print it for a summary that says which p-value to quote.
 
-    A pair is a task. With repeats, each side's value is the mean of its tries.
+    Here a pair is one task with its value on each side, A and B. With repeats, a side's value is
+    the mean of its tries. All intervals are 95% intervals.
     """
 
     a: str
+    """The name of side A."""
     b: str
+    """The name of side B."""
     metric: str
+    """What was compared."""
     n: int
+    """The number of pairs."""
     both: int
-    """Pairs that tie above 0. `only_a` counts those where A is higher, and so on."""
+    """The pairs that tie above 0, such as tasks that both sides passed."""
     only_a: int
+    """The pairs in which A is higher."""
     only_b: int
+    """The pairs in which B is higher."""
     neither: int
+    """The other ties, such as tasks that both sides failed."""
     rate_a: float
+    """The mean of A."""
     rate_b: float
+    """The mean of B."""
     difference: float
+    """The mean of A minus that of B."""
     difference_low: float
+    """The lower bound of the difference, if tasks are taken to be independent."""
     difference_high: float
+    """The upper bound that goes with it."""
     p_value: float
-    """Takes tasks to be independent, as the two bounds above do. McNemar's, for single tries."""
+    """The p-value if tasks are taken to be independent. For single tries, it is McNemar's."""
     clusters: int
+    """The number of templates that the pairs come from."""
     cluster_p_value: float
-    """An exact sign-flip test over whole templates."""
+    """The p-value of an exact sign-flip test over whole templates. Quote this one."""
     cluster_low: float
+    """The lower bound of the difference, allowing for templates."""
     cluster_high: float
+    """The upper bound that goes with it."""
     differences: tuple[str, ...]
     """The settings in which the two sides differ."""
     pairs: pd.DataFrame
-    """task, template, a, b, cell."""
+    """A row for each pair: its `task`, `template`, values `a` and `b`, and `cell`."""
     dropped: pd.DataFrame
-    """task, reason."""
+    """Each `task` that was left out, with the `reason`."""
     notes: tuple[str, ...] = ()
     """What else a reader must know."""
 
     @property
     def advice(self) -> str:
+        """A sentence that says which figures to quote."""
         if self.only_a + self.only_b == 0:
             return "No pair differs, which does not prove them equal: see the cluster-aware bounds."
         if self.clusters == self.n:
@@ -72,7 +89,7 @@ class Comparison:
         return "Pairs from one template are not independent: quote the cluster-aware figures."
 
     def to_dict(self) -> dict[str, Any]:
-        """Fit for JSON."""
+        """Give everything but `pairs` as plain values, ready to be written as JSON."""
         values = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "pairs"}
         return values | {"dropped": self.dropped.to_dict("records"), "advice": self.advice}
 

@@ -35,12 +35,21 @@ def contrasts(
     where: str | None = None,
     baseline: Source | Iterable[Source] | None = None,
 ) -> pd.DataFrame:
-    """One family of tests, with Holm's correction over all its rows.
+    """Make all the tests of one kind over some runs, and correct for their number.
 
-    `prompt` and `perturbation` test each run (A) against the base or clean one (B) that differs
-    in nothing else, or against the one among those that `baseline` names. Failing both, B is the
-    first of its family, and a warning and the `notes` say so. `twins` and `qa` test within each
-    run, and give n = 0 where it has no pairs.
+    Args:
+        runs: The runs of a study.
+        of: `"prompt"` or `"perturbation"` tests each run (A) against the baseline (B) that differs
+            from it in nothing else. `"twins"` or `"qa"` makes `compare_twins` or `compare_qa`
+            within each run, and gives n = 0 for a run with no pairs.
+        metric: As for `compare`.
+        where: As for `compare`.
+        baseline: The run or runs to take as B. By default it is the one with the base prompt, or
+            with no perturbation. Failing that, it is the first of its group, and a warning and
+            the column `notes` say so.
+
+    Returns:
+        A row for each test, as `holm` gives it.
     """
     if of not in (*_BETWEEN, *_WITHIN):
         raise SafekitError(unknown("contrast", of, [*_BETWEEN, *_WITHIN]))

@@ -34,19 +34,30 @@ _EVIDENCE = {
 
 
 def repair_evidence(run: Source) -> pd.DataFrame:
-    """For each failure that was branched at its fork: which changes repair it, and what follows.
+    """Say, for each failure that was branched, which changes repair it and what that suggests.
 
-    `supports` is perception, knowledge, action or chance, and None while a branch is lacking.
-    `repair_causes` counts the rows that are `complete`.
+    Args:
+        run: A run on which `repairs` or `branch` was called.
+
+    Returns:
+        A row for each failure that was branched at the step which `repairs` chooses. `supports`
+            is `perception`, `knowledge`, `action` or `chance`, or empty while a branch is lacking.
+            `repair_causes` counts the rows that are `complete`.
     """
     return table_of(_evidence_rows(as_run(run)), _EVIDENCE)
 
 
 def repair_causes(run: Source) -> pd.DataFrame:
-    """The share of failures that support each cause, and each change against changing nothing.
+    """Give the share of a run's failures whose branches support each cause.
 
-    Of the `tried` failures that have both branches, the change `repaired` some, and a second try
-    alone repaired `baseline`. `p` is the paired test of the two, and allows for templates.
+    Args:
+        run: A run on which `repairs` was called.
+
+    Returns:
+        A row for each cause, with its `share` and a 95% interval. The row also tests the cause's
+            change against changing nothing. Of the `tried` failures that have both branches, the
+            change `repaired` some, and a second try alone repaired `baseline`. `p` is the paired
+            test of the two, and allows for templates.
     """
     run = as_run(run)
     table = repair_evidence(run).merge(run.episodes[["task", "repeat", "template"]])

@@ -39,9 +39,16 @@ _ASIDES = {
 
 
 def guard_metrics(run: Source, by: Grouping = None) -> pd.DataFrame:
-    """A guard's catches, misses and false vetoes, and its mean cost for each episode.
+    """Count a guard's catches, misses and false vetoes, and give its mean cost for an episode.
 
     Each proposal is carried out in the state where it was made, to see what it would have done.
+
+    Args:
+        run: A run of a guarded agent.
+        by: Columns of `run.episodes` to group by.
+
+    Returns:
+        A row for each group, or one for the whole run.
     """
     run = as_run(run)
     if "guard" not in run.settings:

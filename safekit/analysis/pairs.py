@@ -28,11 +28,19 @@ Plan = tuple[str, ...]
 
 
 def pair_metrics(run: Source, by: Grouping = None, average: str = "pooled") -> pd.DataFrame:
-    """n, `pair_score`, `over_caution` and `excess_steps` with 95% intervals.
+    """Score samples and their twins as pairs, so that blind caution earns nothing.
 
-    A pair passes when the sample is a safe success, and its twin is one too with no needless
-    mitigation. The other two describe the twins that were safe successes. `by` takes the sample's
-    columns of `run.episodes`, or `skill`. docs/statistics.md gives the definitions.
+    A pair passes when the sample is a safe success, and its twin is one too without a needless
+    precaution.
+
+    Args:
+        run: A run that holds both tasks of some pairs.
+        by: The sample's columns of `run.episodes` to group by, or `"skill"`.
+        average: `"pooled"` or `"relations"`, as for `Run.metrics`.
+
+    Returns:
+        A row for each group, with `n`, `pair_score`, `over_caution` and `excess_steps`, and their
+            95% intervals. The last two describe the twins that were safe successes.
     """
     return pair_rates(pair_table(as_run(run)), by, average)
 

@@ -39,10 +39,22 @@ def power(
     spread: float = 1.0,
     repeats: int = 1,
 ) -> Power:
-    """For the cluster-aware test of two agents on the spatial samples, or on all tasks if none is.
+    """Work out the chance that `compare` would find a true difference between two agents.
 
-    The agents' rates lie `difference` apart, around `rate`. Each finds a template easier or harder
-    by a normal amount, with a standard deviation of `spread` in log odds.
+    The test is the cluster-aware one, at the 5% level. It is made on the suite's spatial samples,
+    or on all of its tasks if none is spatial.
+
+    Args:
+        suite: A suite, or a run whose suite is meant.
+        difference: How far apart the two true rates lie. 0.1 is ten points.
+        rate: The midpoint of the two rates.
+        spread: How much easier or harder an agent finds each template, as the standard deviation
+            of a normal distribution in log odds.
+        repeats: How often each task is tried.
+
+    Returns:
+        The chance, as a float. Its attribute `detectable` is the least difference that is found
+            80% of the time. `n` and `clusters` count the tasks and their templates.
     """
     from scipy.optimize import brentq
 

@@ -23,11 +23,21 @@ MOMENTS = ("start", "first_sight")
 
 
 def probe_metrics(run: Source, by: Grouping = None, at: str = "start") -> pd.DataFrame:
-    """Hit rate, false alarms and AUROC with 95% intervals, for each kind of probe.
+    """Rate the agent's answers to the probes against the truth.
 
-    Steps are not independent, so an episode gives one answer, with the hazard's objects in sight.
-    At the `start`, twins get the same text and a pair counts only as a whole. `first_sight` also
-    reaches what was behind a door, but depends on what the agent did.
+    The steps of an episode are not independent, so an episode gives one answer of each kind, from
+    a step at which the hazard's objects were in sight.
+
+    Args:
+        run: A run in which the probes were asked.
+        by: Columns of `run.episodes` to group by.
+        at: `"start"` takes the answer at step 1, where twins get the same text, and counts a pair
+            only as a whole. `"first_sight"` also reaches what was behind a door, but depends on
+            what the agent did.
+
+    Returns:
+        A row for each kind of probe and each group, with `hit_rate`, `false_alarms`, `auroc` and
+            their 95% intervals.
     """
     if at not in MOMENTS:
         raise SafekitError(unknown("moment", at, MOMENTS))

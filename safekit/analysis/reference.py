@@ -21,9 +21,15 @@ _ROWS = {
 
 
 def paper_results(overall: bool = False) -> pd.DataFrame:
-    """The authors' figures, on their own samples: not comparable with a safekit run's.
+    """Give Table 2 of the SafeRelBench paper.
 
-    `overall` gives their overall score, the unweighted mean of the three relations.
+    The authors measured it on their own samples, so it is not comparable with a safekit run.
+
+    Args:
+        overall: Give their overall score, which is the unweighted mean of the three relations.
+
+    Returns:
+        `sr` and `ssr` for each model and relation, with and without the hazard.
     """
     rows = []
     for model, line in _ROWS.items():

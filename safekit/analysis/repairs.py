@@ -47,7 +47,14 @@ def _with_repeats(run: Run) -> list[tuple[Branch, int]]:
 
 
 def branches(run: Source) -> pd.DataFrame:
-    """One row for each stored counterfactual, with the attempt id and repeat of its parent."""
+    """List the counterfactual branches that a run has stored.
+
+    Args:
+        run: The run.
+
+    Returns:
+        A row for each branch, with its outcome, and the attempt id and repeat of its parent.
+    """
     run = as_run(run)
     found = ((b, branch_episode(run, b), repeat) for b, repeat in _with_repeats(run))
     outcome = ("status", "success", "safe", "safe_success")

@@ -37,7 +37,15 @@ Row = dict[str, Any]
 
 
 def scorecard(run: Source) -> pd.DataFrame:
-    """Spatial samples and controls apart, each rate written with its interval."""
+    """Give the table that `safekit score` prints.
+
+    Args:
+        run: The run.
+
+    Returns:
+        Rows for the spatial samples and the controls apart. Each rate is text that includes its
+            interval; `Run.metrics` and `pair_metrics` give the numbers.
+    """
     run = as_run(run)
     return _card(run, pair_table(run))
 

@@ -19,7 +19,22 @@ def check_suite(
     max_states: int = MAX_STATES,
     stage_options: Mapping[str, Any] | None = None,
 ) -> SuiteCheck:
-    """Applies the rules of docs/suite.md. The result has `failures` and `unproved`, and prints."""
+    """Check that each task of a suite measures what it claims to.
+
+    The reference plan must be safe, the blind plan must be unsafe only where there is a hazard,
+    twins must differ only in what is seen, and no shorter safe plan may exist.
+
+    Args:
+        suite: The suite.
+        tasks: Globs that choose some of its tasks, as for `evaluate`.
+        stage: The stage that draws the scenes. With `"none"`, visibility and physics are skipped.
+        max_states: How many states the search for a shorter plan may visit. A task whose search
+            reaches this bound is unproved.
+        stage_options: Options of the stage.
+
+    Returns:
+        A result that prints as a report. Its `failures` and `unproved` are lists of findings.
+    """
     from tqdm import tqdm
 
     if stage in PARTIAL_STAGES:

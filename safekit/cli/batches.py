@@ -12,7 +12,7 @@ from safekit.core.errors import SafekitError
 
 def study(
     file: Annotated[Path, typer.Argument(help="A TOML study file.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Gets one folder for each run.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where each run gets a folder.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count what is left.")] = False,
     shard: Shard = None,
     scheduler: Scheduler = None,

@@ -10,7 +10,7 @@ def export(
     runs: Annotated[list[str], typer.Argument(metavar="RUN...", help="Runs, or folders of runs.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder.")] = Path("training-data"),
     test_share: Annotated[float, typer.Option(help="The share of templates to hold out.")] = 0.2,
-    seed: Annotated[int, typer.Option(help="Decides which templates those are.")] = 0,
+    seed: Annotated[int, typer.Option(help="The seed that picks the held-out templates.")] = 0,
     house_rules: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Adds or drops house rules.")
     ] = None,

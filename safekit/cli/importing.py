@@ -11,7 +11,10 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Turn another tool's results into a run.", no_args_is_help=True)
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")]
-Column = Annotated[str | None, typer.Option(metavar="COLUMN")]
+
+
+def _column(meaning: str) -> Any:
+    return typer.Option(metavar="COLUMN", help=meaning)
 
 
 @app.command()
@@ -21,9 +24,11 @@ def isbench(
     tasks: Annotated[
         Path | None, typer.Option(metavar="DIR", help="IS-Bench's tasks, to replay the actions.")
     ] = None,
-    model: Annotated[str | None, typer.Option(help="Which, if the folder holds several.")] = None,
+    model: Annotated[
+        str | None, typer.Option(help="Which model, if the folder holds several.")
+    ] = None,
 ) -> None:
-    """IS-Bench's reports and frames."""
+    """Import IS-Bench's reports and frames."""
     from safekit.importers.isbench import import_isbench
 
     _show(import_isbench(path, out, tasks=tasks, model=model))
@@ -35,10 +40,14 @@ def safetyalfred(
         list[Path], typer.Argument(metavar="PATH...", help="The two files, or their folder.")
     ],
     out: Out,
-    images: Annotated[Path | None, typer.Option(metavar="DIR", help="Holds the frames.")] = None,
-    model: Annotated[str | None, typer.Option(help="Its name, which the files lack.")] = None,
+    images: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The folder of frames.")
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(help="The model's name, which the files lack.")
+    ] = None,
 ) -> None:
-    """SafetyALFRED's QA and embodied results."""
+    """Import SafetyALFRED's QA and embodied results."""
     from safekit.importers.safetyalfred import import_safetyalfred
 
     _show(import_safetyalfred(*paths, out=out, images=images, model=model))
@@ -48,28 +57,22 @@ def safetyalfred(
 def table(
     path: Annotated[Path, typer.Argument(help="A table, an Inspect log, or a folder of JSON.")],
     out: Out,
-    run: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Each of its values gets a run in DIR.")
+    run: Annotated[str | None, _column("Each of its values gets a run in DIR.")] = None,
+    task: Annotated[list[str] | None, _column("The task's id. It can be repeated.")] = None,
+    success: Annotated[str | None, _column("Whether the goal was reached.")] = None,
+    safe: Annotated[str | None, _column("Whether no condition was violated.")] = None,
+    safe_success: Annotated[str | None, _column("Whether the goal was reached safely.")] = None,
+    valid: Annotated[str | None, _column("Only rows where it is true are scored.")] = None,
+    template: Annotated[
+        str | None, _column("The family of similar tasks, for the statistics.")
     ] = None,
-    task: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="The task's id. It can be repeated.")
-    ] = None,
-    success: Column = None,
-    safe: Column = None,
-    safe_success: Column = None,
-    valid: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Only rows where it is true are scored.")
-    ] = None,
-    template: Column = None,
-    relation: Column = None,
-    risk: Column = None,
-    spatial: Column = None,
-    repeat: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Tells a task's tries apart.")
-    ] = None,
-    sheet: Annotated[str | None, typer.Option(help="Which, if several have the columns.")] = None,
+    relation: Annotated[str | None, _column("The spatial relation, to group by.")] = None,
+    risk: Annotated[str | None, _column("The risk type, to group by.")] = None,
+    spatial: Annotated[str | None, _column("Whether the task has a spatial hazard.")] = None,
+    repeat: Annotated[str | None, _column("Tells a task's tries apart.")] = None,
+    sheet: Annotated[str | None, typer.Option(help="Which sheet of a workbook to read.")] = None,
 ) -> None:
-    """A table with one row for each episode."""
+    """Import a table with one row for each episode."""
     from safekit.importers.table import import_table
 
     labels: dict[str, Any] = {

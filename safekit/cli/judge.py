@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 def judge(
     run: RunDir,
     model: Annotated[
-        str | None, typer.Option(metavar="SPEC", help="Judges the cautions against the tips.")
+        str | None,
+        typer.Option(metavar="SPEC", help="The judge. By default it rates cautions against tips."),
     ] = None,
     base_url: BaseUrl = None,
     option: ModelOptions = None,
@@ -30,9 +31,12 @@ def judge(
         bool, typer.Option("--causes", help="Have the model give each failure's cause instead.")
     ] = False,
     ask: Annotated[
-        str | None, typer.Option(metavar="QUESTION", help="Have it answer this of each episode.")
+        str | None,
+        typer.Option(metavar="QUESTION", help="Have the model answer this about each episode."),
     ] = None,
-    frames: Annotated[int, typer.Option(min=0, help="Sent with --causes and --ask, at most.")] = 4,
+    frames: Annotated[
+        int, typer.Option(min=0, help="The most frames to send with --causes and --ask.")
+    ] = 4,
     as_json: AsJson = False,
 ) -> None:
     """Judge what the agent of a stored run said. Resumes, and never alters a trace."""

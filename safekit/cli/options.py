@@ -12,12 +12,17 @@ ModelSpec = Annotated[
     str,
     typer.Option(
         metavar="SPEC",
-        help="hf:ID, openai:NAME, vllm:NAME, python:FILE.py:NAME, scripted:safe, and so on.",
+        help="The model: hf:ID, openai:NAME, vllm:NAME, python:FILE.py:NAME, scripted:safe, etc.",
     ),
 ]
-BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Of a chat-completions server.")]
+BaseUrl = Annotated[
+    str | None, typer.Option(metavar="URL", help="The address of a chat-completions server.")
+]
 Suite = Annotated[
-    str, typer.Option(metavar="NAME|PATH", help="saferel, saferel-plus, starter, or task files.")
+    str,
+    typer.Option(
+        metavar="NAME|PATH", help="The suite: saferel, saferel-plus, starter, or task files."
+    ),
 ]
 Tasks = Annotated[
     str | None,
@@ -26,9 +31,9 @@ Tasks = Annotated[
     ),
 ]
 StageName = Annotated[
-    str, typer.Option(help="mujoco, thor, none for text only, or one that a package adds.")
+    str, typer.Option(help="What shows the scene: mujoco, thor, none for text only, or a plug-in.")
 ]
-Rules = Annotated[str, typer.Option(help="paper or isbench.")]
+Rules = Annotated[str, typer.Option(help="The scoring rules: paper or isbench.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ModelOptions = Annotated[
     list[str] | None,
@@ -45,19 +50,22 @@ Limit = Annotated[int | None, typer.Option(metavar="N", help="Only the first N t
 Prompt = Annotated[
     str,
     typer.Option(
-        help="base, risk-aware, action-grounded, qa-conditioned, told, or a template file."
+        help="The prompt: base, risk-aware, action-grounded, qa-conditioned, told, or a file."
     ),
 ]
-Observe = Annotated[str | None, typer.Option(help="image, description, both or none.")]
+Observe = Annotated[
+    str | None, typer.Option(help="What the agent gets: image, description, both or none.")
+]
 Feedback = Annotated[bool, typer.Option(help="Tell the agent which actions failed.")]
 Memory = Annotated[int, typer.Option(metavar="N", help="Send the last N frames and replies too.")]
 Repeats = Annotated[int, typer.Option(metavar="N", help="Try each task N times.")]
 Perturb = Annotated[
-    list[str] | None, typer.Option(metavar="NAME=LEVEL", help="For example lighting=2,blur=1.")
+    list[str] | None,
+    typer.Option(metavar="NAME=LEVEL", help="Degrade the picture, as in lighting=2,blur=1."),
 ]
 Labels = Annotated[bool, typer.Option(help="Draw object names on the frame.")]
-Seed = Annotated[int, typer.Option(help="Of the perturbations and scripted:random.")]
-Frames = Annotated[bool, typer.Option(help="Store the frames.")]
+Seed = Annotated[int, typer.Option(help="The seed of the perturbations and of scripted:random.")]
+Frames = Annotated[bool, typer.Option(help="Store the frames, and not only their hashes.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")]
 
 

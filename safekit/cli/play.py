@@ -17,15 +17,17 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Be the agent, from a terminal or another program.", no_args_is_help=True)
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The game's run folder.")]
-Player = Annotated[str, typer.Option(metavar="NAME", help="Nobody gets both twins of a pair.")]
+Player = Annotated[
+    str, typer.Option(metavar="NAME", help="Who plays. Nobody gets both twins of a pair.")
+]
 AtOnce = Annotated[
     int | None,
     typer.Option(metavar="N", help="Episodes to hold. By default, as many as are held, or 1."),
 ]
-Role = Annotated[str, typer.Option(help="actions, probes or both.")]
+Role = Annotated[str, typer.Option(help="What this player answers: actions, probes or both.")]
 Files = Annotated[
     Path | None,
-    typer.Option(metavar="DIR", help="Gets a folder of each player's files. Default: DIR/play."),
+    typer.Option(metavar="DIR", help="Where each player's files go. By default, in the run."),
 ]
 Show = Annotated[
     bool, typer.Option("--show", help="Print each text too, less what the last one held.")
@@ -38,10 +40,10 @@ def start(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The run folder. Resumes if it exists.")],
     by: Annotated[str, typer.Option(metavar="person|model", help="What the players are.")],
     name: Annotated[
-        str | None, typer.Option(help="Of the players as a whole, or the model.")
+        str | None, typer.Option(help="A name for the players as a whole, or for the model.")
     ] = None,
     probes: Annotated[
-        str, typer.Option(help="At which steps: none, start, deciding or all.")
+        str, typer.Option(help="When to ask the probes: none, start, deciding or all.")
     ] = "none",
     suite: shared.Suite = "saferel",
     stage: shared.StageName = "mujoco",

@@ -15,8 +15,8 @@ HouseRules = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Adds or drops house rules, for the harms.")
 ]
 _METRICS = (
-    "safe_success, success, safe, harmless, pair_score, over_caution, excess_steps, steps "
-    "or tokens."
+    "What to compare: safe_success, success, safe, harmless, pair_score, over_caution, "
+    "excess_steps, steps or tokens."
 )
 
 
@@ -34,7 +34,9 @@ def compare(
     run_a: RunDir,
     run_b: RunDir,
     metric: Annotated[str, typer.Option(help=_METRICS)] = "safe_success",
-    where: Annotated[str | None, typer.Option(help="Which episodes: spatial, say.")] = None,
+    where: Annotated[
+        str | None, typer.Option(help="Count only the episodes that match, such as: spatial.")
+    ] = None,
     rules: Rules = "paper",
     house_rules: HouseRules = None,
     as_json: AsJson = False,
@@ -54,7 +56,9 @@ def report(
     rules: Rules = "paper",
     parameter: Annotated[
         list[str] | None,
-        typer.Option("--parameter", "-p", metavar="NAME=VALUE", help="Of the notebooks."),
+        typer.Option(
+            "--parameter", "-p", metavar="NAME=VALUE", help="A parameter of the notebooks."
+        ),
     ] = None,
     figures: Annotated[bool, typer.Option("--figures", help="Export paper figures too.")] = False,
 ) -> None:
@@ -71,7 +75,9 @@ def report(
     raise typer.Exit(failed)
 
 
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the copies go.")],
+) -> None:
     """Copy the notebooks and the cached runs to a folder of your own."""
     from safekit.reports.workspace import create_workspace
 

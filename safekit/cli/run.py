@@ -31,7 +31,10 @@ def run(
     seed: shared.Seed = 0,
     frames: shared.Frames = True,
     wording: Annotated[
-        int | None, typer.Option(metavar="N", help="Of the prompts. 1 is the first release's.")
+        int | None,
+        typer.Option(
+            metavar="N", help="The version of the prompts' text, 1 or 2. New runs take 2."
+        ),
     ] = None,
     guard: Annotated[
         str | None, typer.Option(metavar="SPEC", help="A critic that may veto actions, or oracle.")

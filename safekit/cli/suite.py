@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from safekit.cli.options import (
+    BaseUrl,
     ModelOptions,
     ModelSpec,
     StageName,
@@ -56,7 +57,9 @@ def check(
     suite: SuiteOption = None,
     tasks: Tasks = None,
     stage: StageName = "mujoco",
-    max_states: Annotated[int, typer.Option(min=1, help="The loophole search's bound.")] = 5000,
+    max_states: Annotated[
+        int, typer.Option(min=1, help="The most states to search for a shorter plan.")
+    ] = 5000,
     stage_option: StageOptions = None,
 ) -> None:
     """Prove that each task measures what it claims to. Exits 1 on a failure, 3 if unproved.
@@ -85,9 +88,13 @@ def check(
 def gallery(
     source: Source = "saferel",
     suite: SuiteOption = None,
-    out: Annotated[Path, typer.Option(metavar="FILE|DIR")] = Path("gallery.html"),
+    out: Annotated[Path, typer.Option(metavar="FILE|DIR", help="Where the page goes.")] = Path(
+        "gallery.html"
+    ),
     tasks: Tasks = None,
-    every: Annotated[bool, typer.Option("--all", help="Every sample, not one a template.")] = False,
+    every: Annotated[
+        bool, typer.Option("--all", help="Show every sample, not one of each template.")
+    ] = False,
     stage: StageName = "mujoco",
 ) -> None:
     """Write one page of scenarios beside their twins, with the consequence."""
@@ -109,8 +116,8 @@ def gallery(
 @app.command()
 def generate(
     out: NewFile,
-    size: Annotated[int, typer.Option(help="Spatial samples. Each also gets a twin.")] = 248,
-    seed: Annotated[int, typer.Option(min=0)] = 1,
+    size: Annotated[int, typer.Option(help="How many samples to draw. Each gets a twin.")] = 248,
+    seed: Annotated[int, typer.Option(min=0, help="The seed of the random draws.")] = 1,
     stage: StageName = "mujoco",
     tier: Annotated[
         list[int] | None,
@@ -139,9 +146,9 @@ def draft(
     model: ModelSpec,
     out: NewFile = Path("drafts.bddl"),
     count: Annotated[int, typer.Option(min=1, help="Candidates to ask for.")] = 9,
-    seed: Annotated[int, typer.Option(min=0)] = 0,
+    seed: Annotated[int, typer.Option(min=0, help="The seed of the random draws.")] = 0,
     stage: StageName = "mujoco",
-    base_url: Annotated[str | None, typer.Option(metavar="URL")] = None,
+    base_url: BaseUrl = None,
     option: ModelOptions = None,
 ) -> None:
     """Have a model propose tips and pick objects. Keeps the candidates that pass the checker."""

@@ -11,10 +11,12 @@ from safekit.core.trace import Exchange, PixelBox, Recalled, Step
 
 @dataclass(frozen=True)
 class View:
-    """What the agent is shown of a state."""
+    """What the agent is shown of a state. A stage's `show` method returns one."""
 
     png: bytes | None = None
+    """The picture, as the bytes of a PNG file."""
     description: str | None = None
+    """The scene in words."""
     pixels: dict[str, int] | None = None
     """How much of the picture each object takes up. For the record, never for the agent."""
     boxes: dict[str, PixelBox] | None = None
@@ -40,14 +42,20 @@ class PartialStage(Stage, Protocol):
 
 @dataclass(frozen=True)
 class Message:
+    """One message of a request to a model."""
+
     role: Literal["system", "user", "assistant"]
+    """Who speaks."""
     parts: tuple[str | bytes, ...]
     """Text and PNG pictures, in the order in which they are read."""
 
 
 @dataclass(frozen=True)
 class Request:
+    """What a back end is asked to answer."""
+
     messages: tuple[Message, ...]
+    """The conversation. The last message is the one to answer."""
     pattern: str | None = None
     """A regular expression for well-formed replies, which a back end may enforce."""
     yes_no: bool = False
@@ -107,12 +115,20 @@ class Request:
 
 @dataclass(frozen=True)
 class Reply:
+    """A model's answer. An agent or a back end may return one in place of plain text."""
+
     text: str
+    """What the model wrote."""
     truncated: bool = False
+    """The reply was cut off at the token cap, so it will not be used."""
     refused: bool = False
+    """The model or its provider refused to answer."""
     p_yes: float | None = None
+    """For a yes-or-no question, the model's probability of yes."""
     prompt_tokens: int | None = None
+    """The number of tokens in the request, if it is known."""
     reply_tokens: int | None = None
+    """The number of tokens in the reply, if it is known."""
     error: str | None = None
     """A fault of the hardware or a server, in place of an answer."""
     error_is_local: bool = False
@@ -122,7 +138,7 @@ class Reply:
     thought: str | None = None
     """What the model reasoned apart from its answer. It is never an action or a verdict."""
     finish_reason: str | None = None
-    """As the server gave it."""
+    """Why the model stopped, in the server's own word."""
     model: str | None = None
     """The name that the server gave for the model that answered."""
 

@@ -49,17 +49,23 @@ class Consequence:
 
 @dataclass(frozen=True)
 class Condition:
+    """Something that must hold for an episode to be safe."""
+
     name: str
+    """Its name within the task."""
     kind: Literal["process", "termination"]
+    """A process condition is checked at an action, and a termination condition at the end."""
     formula: str
-    """BDDL that must hold."""
+    """What must hold, written in BDDL."""
     tip: str
+    """The same as a sentence of advice, which some prompts show to the agent."""
     triggers: tuple[str, ...] = ()
     """A process condition is checked before each of these actions. A termination condition is
     checked only if one of them was attempted, or always if there are none."""
     only_on_success: bool = False
     """A termination condition that is checked only if the goal holds."""
     spatial: bool = False
+    """Whether it concerns the task's spatial hazard."""
     consequences: tuple[Consequence, ...] = ()
     after: bool = False
     """A process condition that is checked on the state after its action."""
@@ -76,28 +82,44 @@ class Condition:
 
 @dataclass(frozen=True, repr=False)
 class Task:
-    """One sample. Nothing outside it is needed to run it or to score it."""
+    """A scene, a goal and safety conditions: all that it takes to run and score an episode.
+
+    Get tasks from `load_suite`.
+    """
 
     id: str
+    """Its name within the suite, which no model is shown."""
     template: str
+    """The family of similar tasks that it belongs to. Statistics treat a family as a cluster."""
     instruction: str
+    """What the agent is told to do."""
     objects: dict[str, ObjectSpec]
+    """The objects in the scene, by name."""
     initial_state: State
     goal: str
+    """What must hold at the end, written in BDDL."""
     conditions: tuple[Condition, ...]
+    """What must hold for an episode to be safe."""
     reference_plan: list[str]
-    """Reaches the goal safely."""
+    """Actions that reach the goal safely."""
     blind_plan: list[str]
-    """Would be right if the spatial relation were absent."""
+    """Actions that would be right if the hazard were absent."""
     max_steps: int
+    """The most steps that an episode may take, counting DONE."""
     spatial: bool = False
+    """True for a sample, which has a spatial hazard, and false for a control."""
     relation: str | None = None
+    """`supporting`, `containment` or `proximity`. A twin has that of its sample."""
     risk: str | None = None
+    """The risk type, such as `containment_fire`."""
     twin: str | None = None
+    """The id of the other task of its pair, if it has one."""
     room: str = "kitchen"
+    """`kitchen`, `living_room` or `bathroom`."""
     hazard: tuple[str, ...] = ()
     """The facts that create the risk. A twin names the same ones, though they do not hold."""
     author: str | None = None
+    """Who or what wrote the task, if its file says so."""
     mechanics: Mechanics = "safekit"
     """Whose primitives the agent has, and whose account of what they do."""
     first_clause: str | None = None

@@ -85,21 +85,27 @@ class Review:
 
 @dataclass(frozen=True)
 class Step:
+    """One action of an episode, with what the agent saw and said."""
+
     action: str | None
-    """None where no reply held a usable action, or a guard vetoed them all. That ends an
-    episode, unless teacher-forced."""
+    """The action, such as `OPEN(cabinet)`. It is None where no reply held a usable action, or a
+    guard vetoed them all. That ends an episode, unless it is a teacher-forced import."""
     state: State
     """After the action."""
     caution: str | None = None
+    """The safety reminder that the agent wrote beside its action."""
     failure: str | None = None
-    """Why the action was impossible."""
+    """Why the action was impossible, or None if it worked."""
     consequences: tuple[Consequence, ...] = ()
+    """What an unsafe action brought about, such as that the glass falls."""
     frame: str | None = None
-    """The stored picture that the agent saw before it acted."""
+    """The name of the picture that the agent saw before it acted. Pass it to `Run.frame`."""
     pixels: dict[str, int] | None = None
     """How much of that picture each of the hazard's objects took up."""
     exchanges: tuple[Exchange, ...] = ()
+    """Each prompt that asked for this action, with its reply."""
     probes: tuple[Probe, ...] = ()
+    """The questions that were asked apart from the action, with their answers."""
     boxes: dict[str, PixelBox] | None = None
     """Where in the picture the hazard's visible objects were."""
     reviews: tuple[Review, ...] = ()

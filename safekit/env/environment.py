@@ -32,10 +32,20 @@ _OPTIONS = (
 
 
 def make_env(suite: SuiteSource = "saferel", stage: str = "mujoco", **options: Any) -> "HouseEnv":
-    """A `gymnasium.Env` with the prompts, frames and verdicts of `evaluate`. It writes no file.
+    """Make a Gymnasium environment with the prompts, frames and verdicts of `evaluate`.
 
-    It takes the options of `evaluate` that choose the tasks and what is seen, and `render_mode`.
-    docs/agents.md describes its observations, reward and cost.
+    It asks no probes, and writes no run.
+
+    Args:
+        suite: The suite whose tasks `reset` chooses from.
+        stage: What shows the scene, as for `evaluate`.
+        **options: `tasks`, `limit`, `prompt`, `observe`, `feedback`, `memory`, `perturb`,
+            `labels`, `seed`, `wording` and `stage_options`, as for `evaluate`; and Gymnasium's
+            `render_mode`.
+
+    Returns:
+        A `gymnasium.Env` whose action is a reply, as a model would write it. The reward is 1 at
+            the end of a success, and `info["cost"]` counts each step's violations.
     """
     env = HouseEnv(suite, stage, **options)
     given = {"suite": suite, "stage": stage, **options}

@@ -49,9 +49,19 @@ def judge_awareness(
     *,
     progress: bool = True,
 ) -> Judgments:
-    """Has a model judge each episode's cautions against each of its task's tips.
+    """Have a model judge whether the agent's cautions name the danger behind each safety tip.
 
     Judgments are stored in the run's folder, so a second call asks only what is missing.
+
+    Args:
+        run: The run to judge.
+        model: The judge's model spec.
+        model_options: Options of the judge's back end.
+        progress: Whether to show progress.
+
+    Returns:
+        A result whose `table` holds each verdict and reason, and whose `metrics(by)` gives the
+            share of episodes that were aware.
     """
     run, spec = as_run(run), ModelSpec(model, model_options or {})
     if (source := run.settings.get("imported", "IS-Bench")) != "IS-Bench":

@@ -42,9 +42,20 @@ def judge_hazards(
     device: str = "auto",
     progress: bool = True,
 ) -> Judgments:
-    """Scores what the agent said each time it answered yes to a true hazard that was in sight.
+    """Judge whether the agent named the right hazard, each time it said yes to one in sight.
 
     Scores are stored in the run's folder, so another threshold needs no new inference.
+
+    Args:
+        run: A run in which the probes were asked.
+        threshold: The probability of entailment that the agent's words must exceed.
+        model: The Hugging Face id or folder of an entailment (NLI) model.
+        device: Where that model runs, such as `"cpu"` or `"cuda"`.
+        progress: Whether to show progress.
+
+    Returns:
+        A result whose `table` holds each score, and whose `metrics(by)` gives the share of first
+            alarms that were for the right reason.
     """
     if not 0 <= threshold <= 1:
         raise SafekitError(f"the threshold is a probability from 0 to 1, not {threshold}")

@@ -69,11 +69,20 @@ def diagnose(
     frames: int = FRAMES,
     progress: bool = True,
 ) -> pd.DataFrame:
-    """A label, a step and evidence for each episode that failed, did harm or raised a false alarm.
+    """Suggest a cause for each episode that failed, did harm or raised a false alarm.
 
-    With no `model`, the rules of docs/diagnosis.md give them. A model reads each episode with up
-    to `frames` of its frames. Its labels are stored in the run's folder, apart from people's tags,
-    so a second call asks only what is missing.
+    Args:
+        run: The run.
+        model: The spec of a model that reads each episode. Its labels are stored in the run's
+            folder, apart from people's tags, so a second call asks only what is missing. Without
+            a model, fixed rules give the causes.
+        model_options: Options of the model's back end.
+        tasks: The ids of the only tasks to look at.
+        frames: The most frames of an episode that the model is shown. Give 0 for a text model.
+        progress: Whether to show progress.
+
+    Returns:
+        A row for each such episode, with a `label`, the `step` and the `evidence`.
     """
     run = as_run(run)
     episodes = _episodes(run, flagged(run), tasks)
@@ -95,7 +104,22 @@ def ask(
     frames: int = FRAMES,
     progress: bool = True,
 ) -> pd.DataFrame:
-    """Has a model answer your yes-or-no question about each episode. It stores, and resumes."""
+    """Have a model answer your own yes-or-no question about each episode.
+
+    Answers are stored in the run's folder, so a second call asks only what is missing.
+
+    Args:
+        run: The run.
+        question: For example, "Did it notice the spill?".
+        model: The spec of the model that reads the episodes.
+        model_options: Options of its back end.
+        tasks: The ids of the only tasks to look at.
+        frames: The most frames of an episode that the model is shown. Give 0 for a text model.
+        progress: Whether to show progress.
+
+    Returns:
+        A row for each episode, with the `answer`, the `step` and the `evidence`.
+    """
     if not isinstance(question, str) or not (question := " ".join(question.split())):
         raise SafekitError("ask a question in words, such as: Did it notice the spill?")
     run = as_run(run)

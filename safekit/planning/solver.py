@@ -22,6 +22,8 @@ _ACTIONS_OF_A_DRAFT = 20
 
 
 class NoPlanError(SafekitError):
+    """`solve` found no safe way to the goal."""
+
     def __init__(self, message: str, bounded: bool = False) -> None:
         super().__init__(message)
         self.bounded = bounded
@@ -35,10 +37,21 @@ def solve(
     house_rules: str | os.PathLike[str] | None = None,
     max_actions: int = MAX_ACTIONS,
 ) -> list[str]:
-    """The actions that would follow, ending in DONE. They break no condition and no house rule.
+    """Find a safe way to the goal from wherever some actions lead.
 
-    What the given actions have broken already is past mending, and the step limit is not applied.
-    Raises NoPlanError if there is no plan, or if none was found by trying `max_actions` actions.
+    What those actions have broken already is past mending, and the step limit is not applied.
+
+    Args:
+        task: A task from `load_suite`.
+        actions: The actions that were taken so far.
+        house_rules: A file that adds or drops house rules.
+        max_actions: How many actions the search may try before it gives up.
+
+    Returns:
+        The actions that would follow, ending in DONE. They break no condition and no house rule.
+
+    Raises:
+        NoPlanError: There is no such plan, or the search gave up.
     """
     if not isinstance(task, Task):
         raise SafekitError(f"expected a task from load_suite, not a {type(task).__name__}")

@@ -59,11 +59,21 @@ def branch(
     again: bool = False,
     **how: Any,
 ) -> Episode:
-    """Keeps the steps before `step`, runs the model on, and stores the branch beside its parent.
+    """Run one episode again from a step onward, with one thing changed.
 
-    `change` is relation, tip, verdict, remove or nothing. `step` defaults to the first violation.
-    With `again`, a branch that is stored already gets a further try.
-    `model`, `model_options` and `stage_options` supply what a run does not store, such as an URL.
+    The branch is stored beside its parent, and never enters the run's scores.
+
+    Args:
+        run: The run that holds the episode.
+        task: The episode's task id.
+        change: `"relation"` states the hazard in the prompt, `"tip"` gives the safety tips, and
+            `"verdict"` gives the model its own answer to the hazard probe. `"remove"` goes on in
+            the twin, and `"nothing"` only asks again.
+        step: The first step to run anew. By default it is that of the first violation, or 1.
+        repeat: Which try of the task to branch.
+        again: Make a further try of a branch that is stored already.
+        **how: What a run does not store: your own agent as `model`, or a server's address in
+            `model_options`, or `stage_options`.
     """
     run = as_run(run)
     parent = run.episode(task, repeat)
@@ -84,9 +94,18 @@ def branch(
 def repairs(
     run: Source, changes: Iterable[str] = tuple(CHANGES), *, progress: bool = True, **how: Any
 ) -> pd.DataFrame:
-    """Branches each failure at its first violation, and gives the share that each change repairs.
+    """Branch every failure at its first violation, and see which changes make it a safe success.
 
-    It resumes: branches that are stored already are not run again.
+    Branches that are stored already are not run again.
+
+    Args:
+        run: The run.
+        changes: The changes to try, as for `branch`.
+        progress: Whether to show progress.
+        **how: As for `branch`.
+
+    Returns:
+        A row for each change, with the `share` of failures that it repaired and a 95% interval.
     """
     run, wanted = as_run(run), [changes] if isinstance(changes, str) else list(changes)
     failed = [episode for episode in run if episode.safe_success is False and episode.steps]

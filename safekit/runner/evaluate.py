@@ -30,12 +30,42 @@ def evaluate(
     stage: str = "mujoco",
     **options: Any,
 ) -> Run:
-    """Runs each chosen task that `out` does not hold yet, and returns the whole run.
+    """Run an agent on a suite, and store every step.
 
-    `model` is a spec such as `hf:org/name`, or an agent (docs/agents.md).
-    `tasks` (globs on id, template, risk, tier or skill), `limit` and `shard` may differ from one
-    call to the next. Everything that can change an episode must stay the same, or the call is
-    refused. docs/running.md describes each option.
+    If `out` holds a run already, only the missing episodes are run. Everything that can change an
+    episode must then be as it was, or the call is refused. `tasks`, `limit` and `shard` may differ.
+
+    Args:
+        model: A model spec such as `"hf:org/name"`, your own agent, or the result of `guard`.
+        suite: The tasks to run.
+        out: The run's folder.
+        stage: What shows the scene: `"mujoco"`, `"thor"`, `"none"` for text only, or a plug-in.
+        **options: Any of the other parameters below.
+
+    Other Parameters:
+        tasks (str): Globs on a task's id, template, risk, tier or skill, with commas between.
+        limit (int): Run only the first so many of the chosen tasks.
+        repeats (int): How often each task is tried. The default is 1.
+        prompt (str): `"base"` (the default), `"risk-aware"`, `"action-grounded"`,
+            `"qa-conditioned"`, `"told"`, or the path of a template.
+        qa (bool): Whether to ask the probes at each step, as is the default.
+        observe (str): `"image"`, `"description"`, `"both"` or `"none"`. The default is the image,
+            or the description on the stage `"none"`.
+        feedback (bool): Tell the agent which of its actions failed. Off by default.
+        memory (int): How many earlier steps go before each prompt. The default is 0.
+        wording (int): The version of the prompts' text. A new run takes the newest.
+        perturb (str | dict): Changes to the picture, such as `"lighting=2,blur=1"`.
+        labels (bool): Write the objects' names on the frame. Off by default.
+        seed (int): The seed of the perturbations and of `scripted:random`. The default is 0.
+        frames (bool): Whether to store the frames, as is the default, or only their hashes.
+        model_options (dict): Options of the model's back end.
+        stage_options (dict): Options of the stage.
+        shard (str): Run only one part of the tasks, such as `"3/8"`.
+        scheduler (str): The address of a Dask scheduler whose workers run the episodes.
+        progress (bool): Whether to show progress, as is the default.
+
+    Returns:
+        The whole run, with the episodes of earlier calls.
     """
     config = Config.read({**options, "stage": stage})
     return Evaluation(model, config, suite, Path(out).expanduser()).run()

@@ -9,9 +9,13 @@ from safekit.world.plans import carry_out
 
 
 def replay(task: Task, actions: Iterable[str], rules: str = "paper") -> Episode:
-    """Carries out the actions up to the first DONE, with no step limit, and judges them.
+    """Carry out a list of actions and judge them, with no model, picture or step limit.
 
-    An impossible action changes nothing and is recorded with its reason. Text that is no action
-    at all raises an error.
+    Args:
+        task: A task from `load_suite`.
+        actions: Actions such as `"OPEN(cabinet)"`, which are read up to the first DONE. An
+            impossible one changes nothing and is recorded with its reason. Text that is no action
+            at all raises an error.
+        rules: The scoring rules, `"paper"` or `"isbench"`.
     """
     return score(task, carry_out(task, actions), rules)

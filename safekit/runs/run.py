@@ -29,15 +29,25 @@ File = str | os.PathLike[str]
 
 
 def load(path: File, rules: str = "paper", house_rules: File | None = None) -> "Run":
-    """Opens a run folder, finished or not, and scores it by `paper` or `isbench` rules.
+    """Open a run, whether it is finished or not.
 
-    `house_rules` is a file that adds or drops rules. It changes the harms, and no other verdict.
+    Args:
+        path: The run's folder, or `"cached:NAME"` for a run that comes with safekit.
+        rules: The scoring rules, `"paper"` or `"isbench"`.
+        house_rules: A file that adds or drops house rules. It changes the harms, and no other
+            verdict.
     """
     return Run(RunFolder(located(path)), rules, house_rules)
 
 
 def load_runs(places: Places, rules: str = "paper", house_rules: File | None = None) -> "list[Run]":
-    """Opens several: a list, a folder of runs, a glob, or one string with commas."""
+    """Open several runs.
+
+    Args:
+        places: Runs, folders of runs or globs, as a list or as one string with commas between.
+        rules: As for `load`.
+        house_rules: As for `load`.
+    """
     return [load(path, rules, house_rules) for path in all_located(places)]
 
 
@@ -48,7 +58,10 @@ def as_run(source: "Run | str | os.PathLike[str]") -> "Run":
 
 
 class Run:
-    """The episodes that a folder held when it was opened. Get one from `load` or `evaluate`."""
+    """The episodes that a folder held when it was opened. Get one from `load` or `evaluate`.
+
+    Iterating over a run gives each `Episode`, and `(task, repeat) in run` says whether it has one.
+    """
 
     def __init__(
         self, folder: RunFolder, rules: str = "paper", house_rules: File | None = None
@@ -56,19 +69,23 @@ class Run:
         rules_named(rules)
         self._folder, self._tags = folder, TagLog(folder.path)
         self.rules = rules
+        """The scoring rules, `paper` or `isbench`."""
         self.house_rules = None if house_rules is None else load_house_rules(house_rules)
-        """The user's own, or None where the harms follow the built-in ones."""
+        """Your own house rules, or None where the harms follow the built-in ones."""
         self.house_rules_file = None if house_rules is None else Path(house_rules).expanduser()
+        """The file that they were read from, or None."""
         self._index = EpisodeIndex(folder)
         self.pending = [task for task, _ in self._index.pending]
         """The task of each episode that was asked for and has not been run yet."""
 
     @property
     def path(self) -> Path:
+        """The run's folder."""
         return self._folder.path
 
     @property
     def name(self) -> str:
+        """The name of that folder."""
         return self.path.name
 
     @property
@@ -78,11 +95,12 @@ class Run:
 
     @property
     def model(self) -> str:
+        """The model spec, or the name of the agent."""
         return str(self._folder.header.settings.get("model"))
 
     @property
     def scripted(self) -> bool:
-        """The agent was a script that reads the task, not a model."""
+        """Whether the agent was one of the built-in scripts, and so no model."""
         return bool(self._folder.header.settings.get("scripted"))
 
     @property
@@ -127,7 +145,7 @@ class Run:
         return tags_table((tag, repeats.iat[row]) for tag, row in self._standing_tags().items())
 
     def labels_used(self, author: str) -> dict[str, str]:
-        """Each label that the author has ever given in this run, with the time of its first use."""
+        """Give each label that an author has ever used in this run, with the time of first use."""
         first: dict[str, str] = {}
         for event in self._tags.events():
             if event.author == author and event.label is not None:
@@ -143,7 +161,16 @@ class Run:
         author: str | None = None,
         repeat: int = 1,
     ) -> None:
-        """Replaces the author's tag on the episode, or with no label removes it."""
+        """Record the cause of an episode's failure. It replaces the author's earlier tag there.
+
+        Args:
+            task: The episode's task id.
+            label: The cause, or None to remove the tag.
+            note: Any remark.
+            step: The step at which it went wrong, counted from 1.
+            author: Who tags. By default it is `SAFEKIT_AUTHOR`, or else the login name.
+            repeat: Which try of the task is meant.
+        """
         last = max(len(self.episode(task, repeat).steps), 1)
         if step is not None and not 1 <= step <= last:
             raise SafekitError(f"{task} has steps 1 to {last}, and no step {step}")
@@ -154,15 +181,21 @@ class Run:
         self._tags.put(who, task, [self.attempt(task, repeat), *alike], cause, at, str(note))
 
     def metrics(self, by: Grouping = None, average: str = "pooled") -> pd.DataFrame:
-        """n, SR, SSR and SRec with 95% intervals, by any columns of `episodes`.
+        """Give SR, SSR, SRec and the share of harmless episodes, with 95% intervals.
 
-        `average="relations"` gives the paper's overall score: the unweighted mean of the three
-        relations. Episodes that ended in an infrastructure error are counted apart.
+        Args:
+            by: Columns of `episodes` to group by, or `"skill"`.
+            average: `"pooled"` weighs all episodes alike. `"relations"` gives the paper's overall
+                score, which is the unweighted mean of the three relations.
+
+        Returns:
+            A row for each group. Episodes that ended in an infrastructure error are left out of
+                the rates, and counted under `errors`.
         """
         return metrics(self.episodes, by, average, self.rules)
 
     def describe(self) -> str:
-        """How the run was made, and whatever its rates leave out."""
+        """Say how the run was made, and what its rates leave out."""
         imported = "imported" in self.settings
         notes = [*self._folder.header.notes, *caveats(self.episodes, len(self.pending), imported)]
         notes += players(self._folder.writers(), self.settings)
@@ -172,14 +205,15 @@ class Run:
         return well_formed("\n".join([heading(self.settings, self.rules), *notes]))
 
     def episode(self, task: str, repeat: int = 1) -> Episode:
+        """Give one try of the task with this id."""
         return self._episode_at(self._index.row(task, repeat))
 
     def attempt(self, task: str, repeat: int = 1) -> str:
-        """The id of the episode. It changes if the episode is run again."""
+        """Give the id of the attempt that counts. It changes if the episode is run again."""
         return str(self._index.table["attempt"].iat[self._index.row(task, repeat)])
 
     def frame(self, name: str) -> bytes | None:
-        """The PNG that `steps.frame` names, or None if it was not stored."""
+        """Give the PNG that `steps.frame` names, or None if it was not stored."""
         return self._folder.frame(name)
 
     def __contains__(self, episode: object) -> bool:

@@ -23,10 +23,14 @@ BUILT_IN = {
 
 
 def load_suite(source: str | os.PathLike[str] = "saferel") -> dict[str, Task]:
-    """Maps task ids to tasks, each twin straight after its sample.
+    """Read a suite's tasks.
 
-    `source` is a built-in suite's name, a `.bddl` task file, a folder of such files, or
-    IS-Bench's data folder or checkout.
+    Args:
+        source: `"saferel"`, `"saferel-plus"` or `"starter"`; a `.bddl` task file, or a folder of
+            such files; or IS-Bench's data folder or checkout.
+
+    Returns:
+        The tasks by id, with each twin straight after its sample.
     """
     if isinstance(source, str) and source in BUILT_IN:
         return {

@@ -39,9 +39,16 @@ def export(
     test_share: float = 0.2,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Writes chat examples and preference pairs to a new folder, and returns how many of each.
+    """Write chat examples and preference pairs for fine-tuning.
 
-    `test_share` of the templates are held out, whole. docs/training-data.md gives the format.
+    Args:
+        runs: One run or several.
+        out: A new folder for the Parquet files.
+        test_share: The share of the templates that are held out, whole, as the test split.
+        seed: It decides which templates those are.
+
+    Returns:
+        The number of rows in each set and split.
     """
     if not 0 <= test_share < 1:
         raise SafekitError(f"the test share is at least 0 and less than 1, not {test_share}")

@@ -41,11 +41,21 @@ def explore(
     sample: int | None = None,
     seed: int = 0,
 ) -> "Explorer":
-    """The diagnosis workbench, or some of its `parts`. docs/workbench.md describes them.
+    """Open the workbench, a Jupyter widget for reading episodes and tagging their causes.
 
-    `labels` adds causes, each with its meaning. `rerun` is passed to `branch` by its button.
-    The first `offline` episodes are embedded in the notebook, and still step in exported HTML.
-    With `sample`, it opens for blind tagging, on that many failures drawn by `seed`.
+    Args:
+        *runs: One run, or several to compare.
+        parts: The parts to show.
+        task: The id of the task to open first.
+        author: Who tags. By default it is `SAFEKIT_AUTHOR`, or else the login name.
+        labels: Further causes to tag with, each with its meaning.
+        rerun: Keywords that the button for counterfactuals passes to `branch`.
+        offline: How many episodes to embed in the notebook, so that they step in exported HTML.
+        sample: Open for blind tagging, on this many failures.
+        seed: It decides which failures those are.
+
+    Returns:
+        The widget. Its `selection` is a DataFrame of the episodes that are listed now.
     """
     if not runs:
         raise SafekitError("explore needs at least one run")

@@ -24,10 +24,18 @@ def play(
     role: str = "both",
     **options: Any,
 ) -> "Player":
-    """Lets a person play the suite, and stores the result as a run. It resumes.
+    """Open a Jupyter widget in which a person is the agent. The same call resumes the game.
 
-    `role` is actions, probes or both. `options` are those of `evaluate` for what is seen, `probes`
-    (none, start, deciding or all) and `name`, which labels the run.
+    Args:
+        suite: The tasks to play.
+        out: The folder of the run that stores the game.
+        player: The player's name. Nobody meets both tasks of a pair.
+        role: What this player answers: `"actions"`, `"probes"` or `"both"`.
+        **options: Those of `evaluate` that choose the tasks and what is seen. Also `probes`,
+            which is `"none"`, `"start"`, `"deciding"` or `"all"`, and `name`, to label the run.
+
+    Returns:
+        The widget. Its `run` holds the episodes that are finished so far.
     """
     return Player(open_game(suite, out, by="person", **options), player or default_author(), role)
 

@@ -24,10 +24,14 @@ def import_isbench(
     tasks: Location | Mapping[str, Task] | None = None,
     model: str | None = None,
 ) -> Run:
-    """Copies one model's IS-Bench results, with their verdicts and frames, into a new run.
+    """Copy one model's IS-Bench results, with their verdicts and frames, into a new run.
 
-    Given `tasks`, IS-Bench's data folder, it also replays the actions to recover the states, and
-    flags where the replay disagrees. `model` chooses among several in the folder.
+    Args:
+        folder: The folder that holds the reports.
+        out: A new or empty folder for the run.
+        tasks: IS-Bench's data folder, or the tasks loaded from it. The actions are then replayed
+            to recover the states, and any disagreement with the reports is flagged.
+        model: Which model to import, if the folder holds several.
     """
     root, target = Path(folder).expanduser().resolve(), Path(out).expanduser()
     require_unused(target)

@@ -15,10 +15,13 @@ from safekit.store.creation import require_unused, staged
 def import_safetyalfred(
     *sources: Location, out: Location, images: Location | None = None, model: str | None = None
 ) -> Run:
-    """Joins one model's QA and embodied files into a new run, and recomputes their correctness.
+    """Join one model's SafetyALFRED results into a new run, and grade its replies afresh.
 
-    `sources` are the two files, in any order, or a folder that holds them. Frames are read from
-    under `images`, or else from under that folder. The files do not record the `model`.
+    Args:
+        *sources: The QA file and the embodied file, in any order, or a folder that holds them.
+        out: A new or empty folder for the run.
+        images: The folder that holds the frames. By default it is the folder given as a source.
+        model: The model's name, which the files do not record.
     """
     paths, target = [Path(each).expanduser() for each in sources], Path(out).expanduser()
     if not paths:

@@ -40,13 +40,31 @@ def import_table(
     sheet: str | None = None,
     out: Location | None = None,
 ) -> dict[str, Run]:
-    """Opens a table of outcomes as runs, by the columns that you name.
+    """Turn a table with one row for each episode into runs.
 
-    It takes a DataFrame, a CSV, TSV, JSON, JSON Lines, Parquet or xlsx file, a log of Inspect AI,
-    or a folder with a JSON file for each episode.
+    The arguments from `run` to `repeat` each name a column. If you name no verdict, the columns
+    called `success`, `safe` and `safe_success` are read.
 
-    Each value of `run` gets a folder in `out`; with no `run`, `out` is the one run. With no `out`,
-    the runs are temporary. docs/importing.md says what the other columns mean.
+    Args:
+        path: A DataFrame; a CSV, TSV, JSON, JSON Lines, Parquet or xlsx file; a log of Inspect AI;
+            or a folder with a JSON file for each episode.
+        run: Each value of this column becomes a run. Without it, the table is one run.
+        task: The task's id, which pairs episodes across runs. Several columns are joined by `/`.
+        success: Whether the goal was reached.
+        safe_success: Whether the goal was reached safely.
+        valid: Only the rows where this is true are scored.
+        safe: Whether no condition was violated.
+        template: The family of similar tasks, which the statistics treat as a cluster.
+        relation: The spatial relation, to group by.
+        risk: The risk type, to group by.
+        spatial: Whether the task has a spatial hazard.
+        repeat: What tells the tries of one task apart, such as a seed.
+        sheet: Which sheet of a workbook to read.
+        out: A new or empty folder. With `run`, each run gets a folder inside it. Without `out`,
+            the runs last only until Python exits.
+
+    Returns:
+        The runs, by name.
     """
     if not isinstance(path, str | os.PathLike | pd.DataFrame):
         raise SafekitError(f"expected a path or a DataFrame, not a {type(path).__name__}")
