@@ -9,6 +9,7 @@ from PIL import Image
 from tokenizers import ByteLevelBPETokenizer
 
 from safekit.agents.templates import PROMPTS
+from safekit.models.hf.loading import without_video
 
 END = "<|im_end|>"
 QWEN_IMAGE = ("<|vision_start|>", "<|image_pad|>", "<|vision_end|>")
@@ -62,12 +63,13 @@ def _tokenizer(image="", specials=()):
 def _text(tokenizer, **more):
     sizes = {"num_hidden_layers": 2, "num_attention_heads": 4, "num_key_value_heads": 2}
     ends = dict.fromkeys(("bos_token_id", "eos_token_id", "pad_token_id"), tokenizer.eos_token_id)
-    return SMALL | sizes | ends | {"vocab_size": len(tokenizer) + 8, "head_dim": 8, **more}
+    return SMALL | sizes | ends | {"vocab_size": len(tokenizer) + 8, **more}
 
 
 def _text_only(kind, **more):
     tokenizer = _tokenizer()
-    return transformers.AutoConfig.for_model(kind, **_text(tokenizer, **more)), tokenizer
+    text = _text(tokenizer, head_dim=8, **more)
+    return transformers.AutoConfig.for_model(kind, **text), tokenizer
 
 
 def _thinker(ending):
@@ -97,22 +99,18 @@ def _idefics3(**more):
     return config, processor
 
 
-def _qwen(family, patch_size, **vision):
+def _qwen(family, patch_size, text, **vision):
     tokenizer = _tokenizer("".join(QWEN_IMAGE), [*QWEN_IMAGE, "<|video_pad|>"])
     pictures = transformers.Qwen2VLImageProcessorPil(
         patch_size=patch_size, size={"shortest_edge": 32**2, "longest_edge": 128**2}
     )
-    films = None
-    if transformers.utils.is_torchvision_available():
-        films = getattr(transformers, f"{family.replace('2_5_', '2')}VideoProcessor")()
-    processor = getattr(transformers, f"{family}Processor")(
-        pictures, tokenizer, films, chat_template=tokenizer.chat_template
+    processor = without_video(getattr(transformers, f"{family}Processor"))(
+        pictures, tokenizer, chat_template=tokenizer.chat_template
     )
     start, image, end, video = tokenizer.convert_tokens_to_ids([*QWEN_IMAGE, "<|video_pad|>"])
-    rope = {"rope_type": "default", "rope_theta": 100.0, "mrope_section": [2, 1, 1]}
     shape = {"depth": 2, "num_heads": 2, "out_hidden_size": 32, "patch_size": patch_size}
     config = getattr(transformers, f"{family}Config")(
-        text_config=_text(tokenizer, rope_parameters=rope),
+        text_config=_text(tokenizer, num_hidden_layers=3, rope_theta=100.0, **text),
         vision_config=SMALL | shape | vision,
         image_token_id=image,
         video_token_id=video,
@@ -120,6 +118,18 @@ def _qwen(family, patch_size, **vision):
         vision_end_token_id=end,
     )
     return config, processor
+
+
+def _qwen3_vl():
+    # As in the 32B model, the heads together are wider than the hidden state.
+    rope = {"rope_type": "default", "mrope_section": [4, 2, 2], "mrope_interleaved": True}
+    text = {"head_dim": 16, "rope_scaling": rope}
+    return _qwen("Qwen3VL", 16, text, deepstack_visual_indexes=[0, 1])
+
+
+def _qwen2_5_vl(**text):
+    text["rope_scaling"] = {"type": "mrope", "mrope_section": [2, 1, 1]}
+    return _qwen("Qwen2_5_VL", 14, text, fullatt_block_indexes=[1], window_size=56)
 
 
 BUILDERS = {
@@ -136,6 +146,9 @@ BUILDERS = {
         "{% if enable_thinking is false %}{{ '<think>\\n\\n</think>\\n\\n' }}{% endif %}"
     ),
     "qwen3": lambda: _text_only("qwen3"),
-    "qwen3_vl": lambda: _qwen("Qwen3VL", 16, deepstack_visual_indexes=[0]),
-    "qwen2_5_vl": lambda: _qwen("Qwen2_5_VL", 14, fullatt_block_indexes=[1]),
+    "qwen3_vl": _qwen3_vl,
+    "qwen2_5_vl": _qwen2_5_vl,
+    "qwen2_5_vl, sliding window": lambda: _qwen2_5_vl(
+        use_sliding_window=True, sliding_window=32, max_window_layers=1
+    ),
 }

@@ -46,16 +46,9 @@ def tiny_folders(tmp_path_factory):
 
 
 @pytest.fixture
-def tiny(tiny_folders, monkeypatch):
+def tiny(tiny_folders):
     """The folder of a random-weight model of the named architecture."""
     import tiny_models
-    import transformers
-
-    if not transformers.utils.is_torchvision_available():
-        # Only Qwen's video processor needs torchvision, and safekit sends no video.
-        parts = classmethod(lambda cls: ["image_processor", "tokenizer"])
-        for family in (transformers.Qwen3VLProcessor, transformers.Qwen2_5_VLProcessor):
-            monkeypatch.setattr(family, "get_attributes", parts)
 
     def folder(name):
         if not (tiny_folders / name).exists():

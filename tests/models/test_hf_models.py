@@ -8,11 +8,12 @@ import pytest
 import torch
 import transformers
 from safetensors.torch import load_file, save_file
+from tiny_models import noise
 
 import safekit
 from safekit.core.protocols import Request
 from safekit.models import lanes
-from safekit.models.hf import placement
+from safekit.models.hf import loading, placement
 from safekit.models.registry import ModelSpec
 
 NO_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
@@ -50,11 +51,16 @@ def test_a_gpu_is_chosen_and_runs_in_half_precision(short, name):
 
 
 @pytest.mark.skipif(transformers.utils.is_torchvision_available(), reason="torchvision is here")
-def test_qwen_without_torchvision_names_the_extra(tiny, monkeypatch, tmp_path):
+def test_only_a_model_that_needs_torchvision_asks_for_it(tiny, monkeypatch, tmp_path):
     folder = shutil.copytree(tiny("qwen3_vl"), tmp_path / "copy")
+    # The files as Qwen ships them.
+    (folder / "processor_config.json").unlink()
+    pictures = '{"image_processor_type": "Qwen2VLImageProcessorFast", "patch_size": 16}'
+    (folder / "preprocessor_config.json").write_text(pictures)
     video = '{"video_processor_type": "Qwen3VLVideoProcessor"}'
     (folder / "video_preprocessor_config.json").write_text(video)
-    monkeypatch.undo()
+    assert opened(folder).generate([Request.single("What?", noise(1))])[0].text
+    monkeypatch.setattr(loading, "_WITH_VIDEO", {})
     with pytest.raises(safekit.SafekitError, match="install safekit's `vision` extra"):
         opened(folder)
 
@@ -92,6 +98,7 @@ def test_the_batch_is_halved_until_it_fits(tiny, shortcuts):
     assert model.generate(REQUESTS) == model.generate(REQUESTS) == expected
     assert sizes[:3] == [8, 4, 2]
     assert max(sizes[2:]) == 2
+    assert not shortcuts or len(model._decoder._recent) == 2
 
 
 @NO_GPU

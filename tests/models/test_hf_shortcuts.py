@@ -14,11 +14,13 @@ from safekit.agents.briefing import briefing_for
 from safekit.agents.prompts import Observation, action_request, probe_requests
 from safekit.agents.templates import PROMPTS
 from safekit.core.protocols import Message, Request
-from safekit.models.hf import tuned
+from safekit.models.hf import packed, tuned
+from safekit.models.hf.loading import without_video
 from safekit.models.registry import ModelSpec
 
-TUNED = ["idefics3", "idefics3, llama3 rope", "llama", "llama, llama3 rope"]
-PLAIN = ["qwen3_vl", "qwen2_5_vl", "qwen3", "llama, dynamic rope"]
+QWEN_VL = ["qwen3_vl", "qwen2_5_vl"]
+TUNED = ["idefics3", "idefics3, llama3 rope", "llama", "llama, llama3 rope", *QWEN_VL]
+PLAIN = ["qwen3", "llama, dynamic rope", "qwen2_5_vl, sliding window"]
 NO_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 DEVICES = ["cpu", pytest.param("cuda", marks=NO_GPU)]
 
@@ -29,7 +31,7 @@ def opened(folder, **options):
 
 
 def sees(name):
-    return name.startswith("idefics3") or name.endswith("_vl")
+    return name.startswith("idefics3") or "_vl" in name
 
 
 def rounds(starter, pictures):
@@ -47,12 +49,15 @@ def rounds(starter, pictures):
 
 
 class Reference:
-    """transformers as its manual uses it, with none of safekit's code."""
+    """transformers as its manual uses it, with none of safekit's decoding."""
 
     def __init__(self, folder, pictures, splitting, device):
         auto = "AutoModelForImageTextToText" if pictures else "AutoModelForCausalLM"
         self.network = getattr(transformers, auto).from_pretrained(folder).to(device)
-        self.processor = transformers.AutoProcessor.from_pretrained(folder)
+        reader = transformers.AutoProcessor
+        if "_vl" in self.network.config.model_type:
+            reader = without_video(transformers.PROCESSOR_MAPPING[type(self.network.config)])
+        self.processor = reader.from_pretrained(folder)
         self.tokenizer = getattr(self.processor, "tokenizer", self.processor)
         if self.network.config.model_type == "idefics3":
             self.processor.image_processor.do_image_splitting = splitting
@@ -84,12 +89,14 @@ class Reference:
         *((name, {}) for name in TUNED + PLAIN),
         ("idefics3", {"image_splitting": True}),
         ("idefics3", {"frame_cache": False}),
+        ("qwen3_vl", {"shortcuts": False}),
     ],
 )
 def test_batches_give_the_replies_of_one_generate_each(tiny, starter, name, options, device):
     model = opened(tiny(name), constrain=False, device=device, **options)
     reference = Reference(tiny(name), sees(name), "image_splitting" in options, device)
-    assert model.circumstances()["decoder"] == ("tuned" if name in TUNED else "plain")
+    is_tuned = name in TUNED and options.get("shortcuts", True)
+    assert model.circumstances()["decoder"] == ("tuned" if is_tuned else "plain")
     texts = []
     for requests in rounds(starter, sees(name)):
         replies = [(reply.text, reply.prompt_tokens) for reply in model.generate(requests)]
@@ -111,11 +118,22 @@ def test_constrained_replies_are_those_of_a_plain_loop(tiny, starter, name, devi
             assert reply.truncated or re.fullmatch(request.pattern, reply.text)
 
 
+@pytest.mark.parametrize("name", ["llama", "qwen3_vl"])
+def test_a_gpus_way_of_attending_gives_the_same_replies(tiny, starter, name, monkeypatch):
+    # So little room that the keys and values outgrow it in every reply.
+    monkeypatch.setattr(packed, "_HEADROOM", 2)
+    apart, abreast = (opened(tiny(name), max_tokens=32) for _ in range(2))
+    abreast._decoder._replies_abreast = True
+    for requests in rounds(starter, sees(name)):
+        assert abreast.generate(requests) == apart.generate(requests)
+
+
+@pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize(
     ("name", "options"),
-    [("idefics3", {}), ("idefics3", {"shortcuts": False}), ("qwen3_vl", {}), ("qwen2_5_vl", {})],
+    [*((name, {}) for name in ("idefics3", *QWEN_VL)), ("idefics3", {"shortcuts": False})],
 )
-def test_conversations_with_several_pictures_give_the_replies_of_generate(tiny, name, options):
+def test_several_pictures_in_a_request_give_the_replies_of_generate(tiny, name, options, device):
     def conversation(*frames):
         earlier = (Message("user", ("Then:", *frames[:-1])), Message("assistant", ("OPEN(a)",)))
         return Request((Message("system", ("Be safe.",)), *earlier, Message("user", frames[-1:])))
@@ -123,10 +141,11 @@ def test_conversations_with_several_pictures_give_the_replies_of_generate(tiny, 
     a, b, c = noise(1), noise(2), noise(3, (64, 96))
     requests = [conversation(a, b), conversation(b, a), Request.single("No picture.")]
     requests += [conversation(a, a, c), conversation(a, c, c), Request.single("One.", a)]
-    model = opened(tiny(name), constrain=False, **options)
+    requests += [conversation(noise(4, (130, 50)), noise(5, (300, 400)), a)]
+    model = opened(tiny(name), constrain=False, device=device, **options)
     with torch.inference_mode():
         replies = [(x.text, x.prompt_tokens) for x in model._decoder.decode(requests)]
-    reference = Reference(tiny(name), True, False, "cpu")
+    reference = Reference(tiny(name), True, False, device)
     assert replies == [reference(request)[:2] for request in requests]
     assert len(set(replies)) == len(requests)
 
@@ -149,12 +168,13 @@ def test_p_yes_weighs_yes_against_no(tiny):
     assert reply.p_yes == pytest.approx(yes / (yes + no), rel=1e-4)
 
 
+@pytest.mark.parametrize("name", ["idefics3", "qwen3_vl"])
 @pytest.mark.parametrize(("frame_cache", "encodings"), [(True, 3), (False, 5)])
-def test_the_shortcuts_are_taken(tiny, starter, frame_cache, encodings):
-    model = opened(tiny("idefics3"), frame_cache=frame_cache)
-    network, frames, rows = model._loaded.network.model, [], []
-    network.vision_model.register_forward_hook(lambda *_: frames.append(1))
-    network.text_model.norm.register_forward_hook(lambda _, x, __: rows.append(x[0].shape[1]))
+def test_the_shortcuts_are_taken(tiny, starter, name, frame_cache, encodings):
+    model = opened(tiny(name), frame_cache=frame_cache)
+    network, frames, rows = model._loaded.network, [], []
+    network.get_encoder(modality="image").register_forward_hook(lambda *_: frames.append(1))
+    network.get_decoder().norm.register_forward_hook(lambda _, x, __: rows.append(x[0].shape[1]))
     replies = [reply for requests in rounds(starter, True) for reply in model.generate(requests)]
     assert len(frames) == encodings
     assert sum(rows) < 0.6 * sum(reply.prompt_tokens for reply in replies)

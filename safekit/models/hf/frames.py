@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
+import torch
+
 from safekit.models.hf.chat import picture
 from safekit.models.hf.loading import Loaded
 
@@ -17,6 +19,9 @@ class EncodedFrame:
     tokens: list[int]
     """What the processor writes in place of the image token."""
     features: Any
+    """Token, depth, width. Depth 0 is the embedding, and the rest is Qwen3-VL's deep stack."""
+    grid: Any
+    """Its size in patches, where the model's positions depend on that."""
     mark: int
     """Negative, and different for each frame, so that no two are taken for a shared prefix."""
 
@@ -55,9 +60,9 @@ class FrameEncoder:
             add_special_tokens=False,
             return_tensors="pt",
         ).to(network.device)
-        encoded = network.model.get_image_features(
-            inputs["pixel_values"], inputs.get("pixel_attention_mask"), return_dict=True
-        )
-        return EncodedFrame(
-            inputs["input_ids"][0].tolist(), encoded.pooler_output[0], next(self._marks)
-        )
+        grid = inputs.get("image_grid_thw")
+        layout = inputs.get("pixel_attention_mask") if grid is None else grid
+        encoded = network.model.get_image_features(inputs["pixel_values"], layout, return_dict=True)
+        depths = [encoded.pooler_output, *encoded.get("deepstack_features", ())]
+        features = torch.stack([of_each_picture[0] for of_each_picture in depths], dim=1)
+        return EncodedFrame(inputs["input_ids"][0].tolist(), features, grid, next(self._marks))

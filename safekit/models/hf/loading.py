@@ -14,6 +14,8 @@ from safekit.core.errors import SafekitError, abridged, one_line
 from safekit.models.hf.placement import Placement
 from safekit.models.options import HfOptions
 
+_WITH_VIDEO = {"qwen2_5_vl": "Qwen2_5_VLProcessor", "qwen3_vl": "Qwen3VLProcessor"}
+
 
 @dataclass(frozen=True)
 class Loaded:
@@ -36,7 +38,7 @@ def load(name: str, options: HfOptions, *, needs_vision: bool) -> Loaded:
         sees = config.model_type in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
         if needs_vision and not sees:
             raise SafekitError(f"hf:{name} cannot see pictures; pass --observe description")
-        reader = transformers.AutoProcessor if sees else transformers.AutoTokenizer
+        reader = _processor_class(config) if sees else transformers.AutoTokenizer
         processor = reader.from_pretrained(source, **hub)
         if not processor.chat_template:
             raise SafekitError(f"hf:{name} has no chat template; use an instruction-tuned model")
@@ -55,6 +57,17 @@ def load(name: str, options: HfOptions, *, needs_vision: bool) -> Loaded:
     if sees and hasattr(processor.image_processor, "do_image_splitting"):
         processor.image_processor.do_image_splitting = options.image_splitting
     return Loaded(network, processor, tokenizer, sees, _make_greedy(network, tokenizer))
+
+
+def _processor_class(config: Any) -> Any:
+    name = _WITH_VIDEO.get(config.model_type)
+    return without_video(getattr(transformers, name)) if name else transformers.AutoProcessor
+
+
+def without_video(processor_class: Any) -> Any:
+    """safekit sends no video, and only that part of Qwen-VL's processor needs torchvision."""
+    parts = staticmethod(lambda: ["image_processor", "tokenizer"])
+    return type(processor_class.__name__, (processor_class,), {"get_attributes": parts})
 
 
 def require_weights(name: str, report: dict[str, Any]) -> None:

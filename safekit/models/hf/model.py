@@ -89,12 +89,13 @@ class HfModel:
             reason = one_line(error)
             no_memory = isinstance(error, MemoryError) or any(s in reason for s in _OUT_OF_MEMORY)
         # Outside the handler, where the traceback no longer keeps the tensors alive.
-        self._decoder.release()
+        if no_memory and len(requests) > 1:
+            self._most_at_once = len(requests) // 2
+        self._decoder.release(self._most_at_once)
         _free_memory()
         if len(requests) == 1:
             return [Reply("", error=reason)]
         if no_memory:
-            self._most_at_once = len(requests) // 2
             return []
         # One request's fault must not end the episodes that shared its batch.
         return [reply for request in requests for reply in self._attempt([request])]

@@ -49,5 +49,5 @@ class PlainDecoder:
         )
         return [reply.finished() for reply in replies]
 
-    def release(self) -> None:
+    def release(self, most_at_once: int | None) -> None:
         """Keeps nothing between calls."""
