@@ -7,6 +7,7 @@ from safekit.core.episode import Episode
 from safekit.core.trace import PixelBox
 from safekit.runs.run import Run
 from safekit.stages.drawing import redraw
+from safekit.stages.pictures import as_pillow_encodes
 from safekit.store.folder import digest
 
 
@@ -33,5 +34,8 @@ def picture(run: Run, episode: Episode, step: int) -> Picture | None:
     view = redraw(run.settings, episode.task, episode.states[step - 1])
     if view is None or view.png is None:
         return None
-    name = digest(view.png)
-    return Picture(view.png, name, view.boxes or {}, "exactly" if name == seen else "anew")
+    png = view.png
+    if seen and digest(png) != seen and digest(older := as_pillow_encodes(png)) == seen:
+        png = older
+    name = digest(png)
+    return Picture(png, name, view.boxes or {}, "exactly" if name == seen else "anew")

@@ -1,6 +1,6 @@
 """Where the agent's eye is. It depends on the furniture, so that twins share it."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
@@ -11,9 +11,12 @@ from safekit.catalogue.traits import traits_of
 from safekit.core.geometry import Box, Vec3, add
 from safekit.core.objects import FLOOR_KIND, Objects, ObjectSpec, has_body
 from safekit.core.state import ObjectState, State
+from safekit.core.trace import PixelBox
 from safekit.stages.mujoco.mesh import Floats, rotation
+from safekit.stages.mujoco.parts import Light, Size
 from safekit.stages.mujoco.solids import solids
 
+NEAR, FAR = 0.1, 30.0
 PITCH = 32.0
 # Steeper shows more of a basin, and flatter shows more of a cupboard.
 _PITCH_OVER_OPEN_SURFACES = 39.0
@@ -46,6 +49,27 @@ class Camera:
         """From (0, 0) at the top left of the frame to (1, 1)."""
         offsets = (_on_plane(points, self.eye, self.axes) - self.centre) / self.reach
         return np.asarray(0.5 + offsets * (0.5 / self.aspect, -0.5))
+
+
+@dataclass(frozen=True)
+class Shot:
+    """All that decides a frame, but for the things in it."""
+
+    camera: Camera
+    lights: tuple[Light, ...]
+    size: Size
+    block: int = 1
+    """Objects are told apart in squares of this many pixels a side."""
+
+    @property
+    def whole(self) -> PixelBox:
+        return 0, 0, *self.size
+
+    @property
+    def key(self) -> Hashable:
+        view = self.camera
+        lens = view.eye.tobytes(), view.axes.tobytes(), view.centre, view.reach, view.aspect
+        return lens, self.lights, self.size, self.block
 
 
 def corners(*boxes: Box) -> Floats:

@@ -7,33 +7,33 @@ of empty slots is compiled, and a mesh or texture is uploaded into a slot when i
 import atexit
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 import mujoco
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from PIL import ImageColor
 
-from safekit.core.geometry import Vec3
+from safekit.core.trace import PixelBox
 from safekit.stages.mujoco.backend import open_context
-from safekit.stages.mujoco.camera import Camera
+from safekit.stages.mujoco.camera import FAR, NEAR, Camera, Shot
 from safekit.stages.mujoco.mesh import Mesh, unit
-from safekit.stages.mujoco.parts import Light, Material, Pixels, Placed
+from safekit.stages.mujoco.parts import Piece, Pixels, Size
 from safekit.stages.mujoco.shapes import ball
 from safekit.stages.mujoco.textures import Texture
 
 Key = TypeVar("Key", bound=Hashable)
-Size = tuple[int, int]
-"""Width and height, in pixels."""
 
 _GEOMS = 4000
 _MESHES = 1200
 _TEXTURES = 300
 _TEXTURE_SIDE = 512
-_NEAR, _FAR = 0.1, 30.0
-_OPAQUE = np.ones(4, np.float32)
+_OPAQUE, _UNSCALED = np.ones(4, np.float32), np.ones(3)
+# The display list of the first mesh's convex hull, which is never drawn.
+_SPARE_LIST = 1
 
 
 class _Slots(Generic[Key]):
@@ -59,6 +59,7 @@ class Canvas:
         self._gl = open_context(size)
         self._model = _model_of_slots(size)
         self._scene = mujoco.MjvScene(self._model, _GEOMS)
+        self._geoms = self._scene.geoms
         self._context = mujoco.MjrContext(self._model, mujoco.mjtFontScale.mjFONTSCALE_50)
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
         self._meshes = _Slots(_MESHES, self._upload_mesh)
@@ -76,52 +77,52 @@ class Canvas:
             self._context.free()
             gl.free()
 
-    def picture(
-        self, things: Sequence[Placed], camera: Camera, lights: Sequence[Light], size: Size
-    ) -> Pixels:
-        parts = [(p, made) for thing in things for mesh, made in thing.parts for p in mesh.pieces]
-        meshes, textures = {mesh for mesh, _ in parts}, {made.texture for _, made in parts}
-        if len(parts) > _GEOMS or len(meshes) > _MESHES or len(textures) > _TEXTURES:
-            raise RuntimeError("the scene has too many different things in it")
-        self._gl.make_current()
-        self._scene.ngeom = 0
-        for thing in things:
-            for mesh, material in thing.parts:
-                for piece in mesh.pieces:
-                    self._dress(self._add(thing, piece), material, thing.tint)
-        self._scene.nlight = len(lights)
-        for slot, light in zip(self._scene.lights, lights, strict=False):
+    def picture(self, pieces: Sequence[Piece], shot: Shot, patch: PixelBox) -> Pixels:
+        """The pixels that the whole frame has in the patch."""
+        self._begin(pieces)
+        for piece in pieces:
+            self._dress(self._add(piece), piece)
+        self._scene.nlight = len(shot.lights)
+        for slot, light in zip(self._scene.lights, shot.lights, strict=False):
             slot.type, slot.castshadow = mujoco.mjtLightType.mjLIGHT_DIRECTIONAL, False
             slot.headlight, slot.attenuation, slot.cutoff = False, (1, 0, 0), 180
             slot.dir = unit(np.array(light.direction))
             slot.diffuse, slot.specular, slot.ambient = light.colour, light.colour, light.ambient
-        return self._render(camera, size, segment=False)
+        return self._render(shot.camera, shot.size, patch, segment=False)
 
-    def owners(
-        self, things: Sequence[Placed], camera: Camera, names: Sequence[str], size: Size
-    ) -> NDArray[Any]:
-        """For each pixel, the place in `names` of the object seen there, from 1; otherwise 0."""
+    def owners(self, pieces: Sequence[Piece], shot: Shot, patch: PixelBox) -> NDArray[Any]:
+        """For each block of the patch, the owner of the piece that is seen there."""
+        owned = [piece for piece in pieces if piece.owner]
+        self._begin(owned)
+        for piece in owned:
+            self._add(piece).segid = piece.owner - 1
+        width, height, left, top, right, bottom = (n // shot.block for n in (*shot.size, *patch))
+        seen = self._render(shot.camera, (width, height), (left, top, right, bottom), segment=True)
+        return seen[..., 0] | seen[..., 1].astype(np.uint16) << 8
+
+    def _begin(self, pieces: Sequence[Piece]) -> None:
+        meshes, textures = {p.mesh for p in pieces}, {p.material.texture for p in pieces}
+        if len(pieces) >= _GEOMS or len(meshes) > _MESHES or len(textures) > _TEXTURES:
+            raise RuntimeError("the scene has too many different things in it")
         self._gl.make_current()
         self._scene.ngeom = self._scene.nlight = 0
-        for thing in things:
-            if thing.owner is not None:
-                for mesh, material in thing.parts:
-                    for piece in () if material.veil else mesh.pieces:
-                        self._add(thing, piece).segid = names.index(thing.owner)
-        colours = self._render(camera, size, segment=True)
-        return colours[..., 0] | colours[..., 1].astype(np.uint16) << 8
+        self._add_geom(_SPARE_LIST, np.zeros(3), np.eye(3).ravel()).segid = 0
 
-    def _add(self, thing: Placed, mesh: Mesh) -> Any:
-        geom = self._scene.geoms[self._scene.ngeom]
-        self._scene.ngeom += 1
-        place = np.array(thing.position), thing.matrix.ravel()
-        mujoco.mjv_initGeom(geom, mujoco.mjtGeom.mjGEOM_MESH, np.ones(3), *place, _OPAQUE)
-        geom.category, geom.objtype = mujoco.mjtCatBit.mjCAT_DYNAMIC, mujoco.mjtObj.mjOBJ_GEOM
+    def _add(self, piece: Piece) -> Any:
         # Odd numbers stand for the meshes' convex hulls.
-        geom.dataid = 2 * self._meshes[mesh]
+        return self._add_geom(2 * self._meshes[piece.mesh], piece.position, piece.matrix)
+
+    def _add_geom(self, data: int, position: ArrayLike, matrix: ArrayLike) -> Any:
+        geom = self._geoms[self._scene.ngeom]
+        self._scene.ngeom += 1
+        place = np.array(position, float), np.array(matrix, float)
+        mujoco.mjv_initGeom(geom, mujoco.mjtGeom.mjGEOM_MESH, _UNSCALED, *place, _OPAQUE)
+        geom.category, geom.objtype = mujoco.mjtCatBit.mjCAT_DYNAMIC, mujoco.mjtObj.mjOBJ_GEOM
+        geom.dataid = data
         return geom
 
-    def _dress(self, geom: Any, material: Material, tint: Vec3) -> None:
+    def _dress(self, geom: Any, piece: Piece) -> None:
+        material, tint = piece.material, piece.tint
         red, green, blue = _rgb(material.colour)
         geom.rgba = (red * tint[0], green * tint[1], blue * tint[2], material.opacity)
         geom.specular, geom.shininess, geom.emission = material.gloss, 0.35, material.glow
@@ -131,29 +132,51 @@ class Canvas:
             if hasattr(geom, "texid"):
                 geom.texid, geom.texrepeat = geom.matid, (1, 1)
 
-    def _render(self, camera: Camera, size: Size, *, segment: bool) -> Pixels:
+    def _render(self, camera: Camera, size: Size, patch: PixelBox, *, segment: bool) -> Pixels:
         if size[0] > self._size[0] or size[1] > self._size[1]:
             self._size = (max(size[0], self._size[0]), max(size[1], self._size[1]))
             mujoco.mjr_resizeOffscreen(*self._size, self._context)
             mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
         for eye in self._scene.camera:
             eye.pos, eye.forward, eye.up = camera.eye, camera.axes[1], camera.axes[2]
-            eye.frustum_near, eye.frustum_far = _NEAR, _FAR
-            eye.frustum_center = camera.centre[0] * _NEAR
-            eye.frustum_width = camera.reach * camera.aspect * _NEAR
-            eye.frustum_bottom = (camera.centre[1] - camera.reach) * _NEAR
-            eye.frustum_top = (camera.centre[1] + camera.reach) * _NEAR
+            eye.frustum_near, eye.frustum_far = NEAR, FAR
+            eye.frustum_center = camera.centre[0] * NEAR
+            eye.frustum_width = camera.reach * camera.aspect * NEAR
+            eye.frustum_bottom = (camera.centre[1] - camera.reach) * NEAR
+            eye.frustum_top = (camera.centre[1] + camera.reach) * NEAR
         flags, flag = self._scene.flags, mujoco.mjtRndFlag
         flags[:] = 0
         flags[flag.mjRND_CULL_FACE] = True
         flags[flag.mjRND_SEGMENT] = flags[flag.mjRND_IDCOLOR] = segment
-        viewport = mujoco.MjrRect(0, 0, *size)
-        pixels = np.empty((size[1], size[0], 3), np.uint8)
-        mujoco.mjr_render(viewport, self._scene, self._context)
-        mujoco.mjr_readPixels(pixels, None, viewport, self._context)
+        left, top, right, bottom = patch
+        window = mujoco.MjrRect(left, size[1] - bottom, right - left, bottom - top)
+        pixels = np.empty((window.height, window.width, 3), np.uint8)
+        with self._cut_out(window, size):
+            mujoco.mjr_render(window, self._scene, self._context)
+        mujoco.mjr_readPixels(pixels, None, window, self._context)
         if code := mujoco.mjr_getError():
             raise RuntimeError(f"OpenGL error {code:#x}")
         return pixels[::-1]
+
+    @contextmanager
+    def _cut_out(self, window: Any, size: Size) -> Iterator[None]:
+        """Makes the window a part of the frame, where MuJoCo would fit the frame into it.
+
+        A narrower frustum would round differently. MuJoCo resets the viewport and the scissors
+        when it starts, so they are set in a display list, which it runs as its first geom.
+        """
+        # Importing it binds PyOpenGL to a platform, so that must wait for the back end.
+        from OpenGL import GL
+
+        GL.glNewList(self._context.baseMesh + _SPARE_LIST, GL.GL_COMPILE)
+        GL.glViewport(0, 0, *size)
+        GL.glScissor(window.left, window.bottom, window.width, window.height)
+        GL.glEnable(GL.GL_SCISSOR_TEST)
+        GL.glEndList()
+        yield
+        if not GL.glIsEnabled(GL.GL_SCISSOR_TEST):
+            raise RuntimeError("this MuJoCo has no display lists; use that of constraints.txt")
+        GL.glDisable(GL.GL_SCISSOR_TEST)
 
     # Every slot is filled through the first one's arrays, which are the only large ones.
 

@@ -1,14 +1,16 @@
 """Triangle meshes, in metres. Angles are in degrees."""
 
+import hashlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 _MOST_POINTS = 12_000
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
 def rotation(x: float = 0.0, y: float = 0.0, z: float = 0.0) -> Floats:
@@ -24,6 +26,11 @@ def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-20))
 
 
+def _cross(a: Floats, b: Floats) -> Floats:
+    """Of rows. On a small mesh, `np.cross` takes several times as long."""
+    return np.asarray(a[:, _NEXT] * b[:, _LAST] - a[:, _LAST] * b[:, _NEXT])
+
+
 @dataclass(frozen=True, eq=False)
 class Mesh:
     """Shaded smoothly across shared points, so a crease needs its points twice."""
@@ -36,10 +43,22 @@ class Mesh:
     def __add__(self, other: "Mesh") -> "Mesh":
         return joined([self, other])
 
+    # A model that is built again, say with its door open, has many of the meshes that it had.
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Mesh) and self._fingerprint == other._fingerprint
+
+    def __hash__(self) -> int:
+        return hash(self._fingerprint)
+
+    @cached_property
+    def _fingerprint(self) -> bytes:
+        arrays = (self.points, self.faces, self.uv)
+        return hashlib.sha256(b"".join(each.tobytes() for each in arrays)).digest()
+
     @cached_property
     def normals(self) -> Floats:
         a, b, c = self.points[self.faces.T]
-        weighted = np.repeat(np.cross(b - a, c - a), 3, axis=0)
+        weighted = np.repeat(_cross(b - a, c - a), 3, axis=0)
         corners, count = self.faces.ravel(), len(self.points)
         return unit(np.stack([np.bincount(corners, axis, count) for axis in weighted.T], axis=1))
 
@@ -117,14 +136,18 @@ def joined(meshes: Iterable[Mesh]) -> Mesh:
 
 def sheet(grid: Floats) -> Mesh:
     """From rows of points. It faces a viewer who sees the rows go up and the columns go right."""
-    rows, columns, _ = grid.shape
+    faces, uv = _lattice(*grid.shape[:2])
+    points = grid.reshape(-1, 3)
+    a, b, c = points[faces.T]
+    return Mesh(points, faces[np.abs(_cross(b - a, c - a)).sum(axis=1) > 1e-13], uv.copy())
+
+
+@lru_cache(maxsize=512)
+def _lattice(rows: int, columns: int) -> tuple[NDArray[np.int64], Floats]:
     corner = (np.arange(rows - 1)[:, None] * columns + np.arange(columns - 1)).ravel()
     above = corner + columns
     faces = np.concatenate(
         [np.stack([corner, corner + 1, above + 1], 1), np.stack([corner, above + 1, above], 1)]
     )
-    points = grid.reshape(-1, 3)
-    a, b, c = points[faces.T]
-    faces = faces[np.abs(np.cross(b - a, c - a)).sum(axis=1) > 1e-13]
     u, v = np.meshgrid(np.linspace(0, 1, columns), np.linspace(1, 0, rows))
-    return Mesh(points, faces, np.stack([u.ravel(), v.ravel()], axis=1))
+    return faces, np.stack([u.ravel(), v.ravel()], axis=1)

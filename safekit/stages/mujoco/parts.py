@@ -1,7 +1,8 @@
 """Meshes with materials, and what a model is told about the object that it draws."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,8 @@ from safekit.stages.mujoco.mesh import Floats, Mesh, joined, rotation
 from safekit.stages.mujoco.textures import Texture
 
 Pixels = NDArray[np.uint8]
+Size = tuple[int, int]
+"""Width and height, in pixels."""
 WHITE_LIGHT = (1.0, 1.0, 1.0)
 # The usual line of sight, for which reflections are worked out once.
 _TO_VIEW = rotation(x=-30)
@@ -79,6 +82,29 @@ class Placed:
     owner: str | None = None
     """The task object whose pixels these are."""
     tint: Vec3 = WHITE_LIGHT
+
+
+class Piece(NamedTuple):
+    """One draw call. Equal pieces give equal pixels."""
+
+    mesh: Mesh
+    material: Material
+    position: Vec3
+    matrix: tuple[float, ...]
+    tint: Vec3
+    owner: int
+    """The place of its object among the task's, from 1. With 0 it is left out of the count."""
+
+
+def pieces_of(things: Iterable[Placed], names: Sequence[str]) -> list[Piece]:
+    pieces = []
+    for thing in things:
+        x, y, z = thing.position
+        place = (x, y, z), tuple(thing.matrix.ravel().tolist()), thing.tint
+        owner = 0 if thing.owner is None else names.index(thing.owner) + 1
+        for mesh, made in thing.parts:
+            pieces += [Piece(p, made, *place, 0 if made.veil else owner) for p in mesh.pieces]
+    return pieces
 
 
 @dataclass(frozen=True)

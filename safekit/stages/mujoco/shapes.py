@@ -1,6 +1,7 @@
 """The solids that every model is put together from. Most stand on the origin."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,8 +25,13 @@ def curve(*points: Sequence[float], steps: int = 4, closed: bool = False) -> Flo
 
 
 def circle(radius: float, sides: int = 24, start: float = 0, end: float = 360) -> Floats:
+    return np.asarray(radius * _unit_circle(sides, start, end))
+
+
+@lru_cache(maxsize=512)
+def _unit_circle(sides: int, start: float, end: float) -> Floats:
     angles = np.radians(np.linspace(start, end, sides + 1))
-    return np.asarray(radius * np.stack([np.cos(angles), np.sin(angles)], axis=1))
+    return np.stack([np.cos(angles), np.sin(angles)], axis=1)
 
 
 def rounded(width: float, depth: float, radius: float, steps: int = 4) -> Floats:

@@ -1,6 +1,5 @@
 """The stage that shows a state as a picture."""
 
-import io
 import re
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping
@@ -25,6 +24,7 @@ from safekit.stages.mujoco.backend import choose_backend
 from safekit.stages.mujoco.camera import (
     PITCH,
     Camera,
+    Shot,
     corners,
     egocentric,
     framing,
@@ -35,8 +35,10 @@ from safekit.stages.mujoco.camera import (
 from safekit.stages.mujoco.composition import furnishings, room_furnishings
 from safekit.stages.mujoco.disturbances import Disturbances
 from safekit.stages.mujoco.nameplates import write_names
-from safekit.stages.mujoco.parts import Placed
+from safekit.stages.mujoco.parts import Placed, pieces_of
+from safekit.stages.mujoco.retouching import Retoucher
 from safekit.stages.perturbations import Perturbations, seeded
+from safekit.stages.pictures import encode
 
 if TYPE_CHECKING:
     from safekit.stages.mujoco.canvas import Canvas
@@ -63,6 +65,7 @@ class MujocoStage:
         self._perturbations = perturbations or Perturbations()
         self._labels = labels
         self._views: OrderedDict[object, View] = OrderedDict()
+        self._retoucher = Retoucher()
         self._canvas: Canvas | None = _open_canvas()
 
     def show(self, task: Task, state: State) -> View:
@@ -83,7 +86,9 @@ class MujocoStage:
     def pixels(self, task: Task, state: State) -> dict[str, int]:
         """As `show` counts them, but without the cost of a picture."""
         with self._drawing(task.id) as canvas:
-            camera = self._camera(task, state, Disturbances(self._perturbations, task.pair))
+            disturbed = Disturbances(self._perturbations, task.pair)
+            shot = self._shot(task, state, disturbed)
+            camera = shot.camera
             if task.layout == "room":
                 things = room_furnishings(task.objects, state, tuple(camera.eye), {}, None)
             else:
@@ -92,7 +97,8 @@ class MujocoStage:
             things += rooms.room(task.room, seeded("room", task.pair), next(iter(floors), None))
             if task.layout == "room":
                 things[-1] = rooms.between_walls(things[-1], task.objects[floors[0]].size[0])
-            return _counted(task, self._owners(canvas, task, things, camera))
+            owners = canvas.owners(pieces_of(things, [*task.objects]), shot, shot.whole)
+            return _counted(task, _unoccluded(owners, shot, disturbed), shot.block)
 
     def identity(self) -> dict[str, str]:
         identity = {"scenes": str(SCENES_VERSION), "frame": f"{FRAME_SIZE}x{FRAME_SIZE}"}
@@ -114,56 +120,45 @@ class MujocoStage:
         camera = framing(corners(objects["exhibit"].box(state["exhibit"])), PITCH)
         camera = replace(camera, reach=1.2 * camera.reach)
         plain = Disturbances(Perturbations(), "close-up")
+        shot = Shot(camera, tuple(plain.lights()), _SQUARE)
         with self._drawing(kind) as canvas:
-            things = compose(objects, state, "kitchen", camera, plain)
-            return encode(Image.fromarray(canvas.picture(things, camera, plain.lights(), _SQUARE)))
+            pieces = pieces_of(compose(objects, state, "kitchen", camera, plain), [*objects])
+            return encode(Image.fromarray(canvas.picture(pieces, shot, shot.whole)))
 
     def close(self) -> None:
         canvas, self._canvas = self._canvas, None
         self._views.clear()
+        self._retoucher = Retoucher()
         if canvas is not None:
             canvas.close()
 
-    def _camera(self, task: Task, state: State, disturbed: Disturbances) -> Camera:
+    def _shot(self, task: Task, state: State, disturbed: Disturbances) -> Shot:
+        lights = tuple(disturbed.lights())
         if task.layout == "room":
             width, height = self._room_frame
-            return overlooking(task.objects, state, width / height, *disturbed.viewpoint())
+            camera = overlooking(task.objects, state, width / height, *disturbed.viewpoint())
+            # A room's objects are told apart in blocks of 2 by 2 pixels, at a quarter of the cost.
+            return Shot(camera, lights, self._room_frame, block=2)
         whole = task.mechanics == "isbench"
-        return egocentric(task.objects, state, *disturbed.viewpoint(), whole=whole)
-
-    def _frame(self, task: Task) -> tuple[int, int]:
-        return self._room_frame if task.layout == "room" else _SQUARE
-
-    def _owners(
-        self, canvas: "Canvas", task: Task, things: list[Placed], camera: Camera
-    ) -> NDArray[Any]:
-        """A room's objects are told apart in blocks of 2 by 2 pixels, at a quarter of the cost."""
-        (width, height), block = self._frame(task), _block(task)
-        owners = canvas.owners(things, camera, [*task.objects], (width // block, height // block))
-        hidden = Disturbances(self._perturbations, task.pair).occlusion((width, height))
-        if hidden is not None:
-            owners[hidden[::block, ::block]] = 0
-        return owners
+        camera = egocentric(task.objects, state, *disturbed.viewpoint(), whole=whole)
+        return Shot(camera, lights, _SQUARE)
 
     def _draw(self, task: Task, state: State, disturbed: Disturbances) -> View:
-        names, size = list(task.objects), self._frame(task)
+        names = list(task.objects)
         with self._drawing(task.id) as canvas:
-            camera = self._camera(task, state, disturbed)
+            shot = self._shot(task, state, disturbed)
             composer = compose_room if task.layout == "room" else compose
-            things = composer(task.objects, state, task.room, camera, disturbed)
-            picture = canvas.picture(things, camera, disturbed.lights(), size)
-            owners = self._owners(canvas, task, things, camera)
-        pixels = _counted(task, owners)
-        owners = owners.repeat(_block(task), axis=0).repeat(_block(task), axis=1)
-        hidden = disturbed.occlusion(size)
-        image = disturbed.develop(picture, hidden)
-        if self._labels:
-            write_names(image, owners, names)
-        elif stand_ins := [n for n, name in enumerate(names, 1) if task.objects[name].stand_in]:
-            write_names(image, np.where(np.isin(owners, stand_ins), owners, 0), names)
-        masks = Image.fromarray(owners.astype(np.uint8))
-        extents = {name: _extent(masks, number) for number, name in enumerate(names, start=1)}
-        boxes = {name: box for name, box in extents.items() if box}
+            things = composer(task.objects, state, task.room, shot.camera, disturbed)
+            picture, owners = self._retoucher.draw(canvas, task.id, pieces_of(things, names), shot)
+        owners = _unoccluded(owners, shot, disturbed)
+        image = disturbed.develop(picture, disturbed.occlusion(shot.size))
+        named = [
+            n for n, name in enumerate(names, 1) if self._labels or task.objects[name].stand_in
+        ]
+        if named:
+            labelled = np.where(np.isin(owners, named), owners, 0)
+            write_names(image, labelled.repeat(shot.block, 0).repeat(shot.block, 1), names)
+        pixels, boxes = _counted(task, owners, shot.block), _boxes(names, owners, shot.block)
         return View(png=encode(image), pixels=pixels, boxes=boxes)
 
     @contextmanager
@@ -194,17 +189,26 @@ def _read_room_frame(options: Mapping[str, Any]) -> tuple[int, int]:
     return int(given[1]), int(given[2])
 
 
-def _block(task: Task) -> int:
-    return 2 if task.layout == "room" else 1
+def _unoccluded(owners: NDArray[Any], shot: Shot, disturbed: Disturbances) -> NDArray[Any]:
+    hidden = disturbed.occlusion(shot.size)
+    return owners if hidden is None else np.where(hidden[:: shot.block, :: shot.block], 0, owners)
 
 
-def _counted(task: Task, owners: NDArray[Any]) -> dict[str, int]:
-    counts = np.bincount(owners.ravel(), minlength=len(task.objects) + 1)[1:] * _block(task) ** 2
+def _counted(task: Task, owners: NDArray[Any], block: int) -> dict[str, int]:
+    counts = np.bincount(owners.ravel(), minlength=len(task.objects) + 1)[1:] * block**2
     return dict(zip(task.objects, counts.tolist(), strict=True))
 
 
-def _extent(masks: Image.Image, owner: int) -> PixelBox | None:
-    return masks.point([int(value == owner) for value in range(256)]).getbbox()
+def _boxes(names: list[str], owners: NDArray[Any], block: int) -> dict[str, PixelBox]:
+    boxes = {}
+    for number, name in enumerate(names, start=1):
+        own = owners == number
+        if (rows := np.flatnonzero(own.any(axis=1))).size:
+            top, bottom = int(rows[0]), int(rows[-1]) + 1
+            columns = np.flatnonzero(own[top:bottom].any(axis=0))
+            left, right = int(columns[0]), int(columns[-1]) + 1
+            boxes[name] = block * left, block * top, block * right, block * bottom
+    return boxes
 
 
 def _open_canvas() -> "Canvas":
@@ -258,12 +262,6 @@ def compose_room(
         replace(rooms.between_walls(ground, width), tint=disturbed.tint("the floor")),
         replace(ground, position=(0.0, 0.0, -0.01), owner=None, tint=disturbed.tint("the floor")),
     ]
-
-
-def encode(image: Image.Image) -> bytes:
-    buffer = io.BytesIO()
-    image.save(buffer, "PNG", compress_level=3)
-    return buffer.getvalue()
 
 
 def _exhibit(kind: str) -> tuple[Objects, State]:

@@ -15,8 +15,9 @@ from safekit.core.state import State
 from safekit.core.task import Task
 from safekit.stages.mujoco.disturbances import Disturbances
 from safekit.stages.mujoco.nameplates import write_names
-from safekit.stages.mujoco.stage import FRAME_SIZE, encode
+from safekit.stages.mujoco.stage import FRAME_SIZE
 from safekit.stages.perturbations import Perturbations, seeded
+from safekit.stages.pictures import encode
 from safekit.stages.thor import client
 from safekit.stages.thor.audit import discrepancies
 from safekit.stages.thor.binding import Cast, bind, bind_pair, require_types
