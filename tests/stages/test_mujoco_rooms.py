@@ -14,6 +14,7 @@ from safekit.core.geometry import add
 from safekit.core.task import EFFECTS
 from safekit.stages.drawing import redraw
 from safekit.stages.mujoco.camera import corners, overlooking
+from safekit.stages.mujoco.finishes import shape_of
 from safekit.stages.mujoco.stage import MujocoStage
 from safekit.stages.perturbations import KINDS, Perturbations
 from safekit.suite.taskfile import parse_tasks
@@ -59,6 +60,17 @@ def test_every_surface_and_opened_interior_is_in_view(stage):
     assert stage.pixels(task, state) == view.pixels
     assert stage.misplacements(task, state) == []
     assert stage.pixels(task, state.flagged("cabinet", open=False))["cupcake"] == 0
+
+
+@pytest.mark.parametrize("holder", ["cabinet", "fridge", "freezer", "wooden_chest", "briefcase"])
+@pytest.mark.parametrize("x", [-0.03, 0, 0.03])
+def test_nothing_shows_of_what_is_shut_away(stage, holder, x):
+    stands = "" if CATALOGUE[KIND[holder]].spec.fixed else f"(ontop {holder} counter)"
+    init = f"{stands} (inside apple {holder})) (:spots (apple {x} 0)"
+    task, state = room("apple", init, f"counter {holder}")
+    view = stage.show(task, state)
+    assert view.pixels["apple"] == 0
+    assert not changed(view, stage.show(task, state.flagged("apple", dirty=True))).any()
 
 
 def test_the_camera_is_still_and_takes_in_the_taps():
@@ -128,6 +140,13 @@ def test_looks_vary_by_pair_and_not_within_one(stage):
 
     assert colour("a", "a-twin") == colour("a-twin", "a")
     assert len({colour(name) for name in "abcde"}) >= 3
+
+
+def test_shapes_vary_with_the_furniture_and_not_with_the_name_of_the_task(stage):
+    tasks = [room("mug", "(ontop mug counter)", f"counter {each}") for each in KITCHEN.split()[1:]]
+    assert len({shape_of(task.objects, "mug.n.04") for task, _ in tasks}) > 1
+    task, state = tasks[0]
+    assert all(stage.pixels(replace(task, id=n), state) == stage.pixels(task, state) for n in "abc")
 
 
 def test_a_thing_in_a_side_wall_is_misplaced(stage):

@@ -11,12 +11,13 @@ from safekit.stages.mujoco.mesh import joined
 from safekit.stages.mujoco.models import model
 from safekit.stages.mujoco.parts import Look, Part, Placed
 from safekit.stages.mujoco.shapes import mat
-from safekit.stages.mujoco.textures.sprites import blotches, embers, frost, wetness
+from safekit.stages.mujoco.textures.sprites import blotches, frost, splatter, wetness
 
 _FOOD = {"ready", "produce", "raw"}
 _MOULD = ("#d5dfca", "#35634e")
 _GRIME = ("#a37f45", "#57391a")
-MUCK = ("#7d7a1e", "#2a1c08")
+SMEARS = splatter(crumbs=30, smears=4)
+_SOIL = splatter(crumbs=110, smears=0)
 _DAMP = ("#8cc8f5", "#2b7fd0")
 
 
@@ -42,14 +43,15 @@ def coatings(look: Look, marks: tuple[str, ...]) -> tuple[Part, ...]:
         # Things are smaller here, and brown on wood or pale blue on china would go unseen.
         # What soils a piece of furniture lies on its top instead; see `signs`.
         skinned = not (spec.fixed and spec.top)
-        skins[1] = (look.has("dirty") and skinned, blotches(0.32, *(_MOULD if food else MUCK)))
+        skins[1] = (look.has("dirty") and skinned, _SOIL if food else SMEARS)
         skins[2] = (look.has("wet") and skinned, wetness())
-        skins.append((look.has("hot") and not food and not spec.fixed, embers()))
     if not any(shown for shown, _ in skins):
         return ()
     body = joined(mesh for mesh, material in model(look) if not material.veil)
     skin = replace(body, points=body.points + 0.0008 * body.normals)
-    skin = skin.tiled(min(1.1 * max(spec.size), 0.6))
+    # On a thin thing, a patch as large as its length could miss it altogether.
+    pitch = min(1.1 * max(spec.size), 3 * sorted(spec.size)[1] if look.in_room else 0.6, 0.6)
+    skin = skin.tiled(pitch)
     return tuple((skin, veil(picture, glow=0.1)) for shown, picture in skins if shown)
 
 

@@ -12,7 +12,7 @@ from safekit.stages.mujoco.camera import is_furniture
 from safekit.stages.mujoco.coatings import coatings, floor_stain
 from safekit.stages.mujoco.decals import shadows
 from safekit.stages.mujoco.effects import effects
-from safekit.stages.mujoco.finishes import finished
+from safekit.stages.mujoco.finishes import finished, shape_of
 from safekit.stages.mujoco.mesh import rotation
 from safekit.stages.mujoco.models import model
 from safekit.stages.mujoco.parts import WHITE_LIGHT, Look, Placed
@@ -84,7 +84,8 @@ def _look_in_a_room(objects: Objects, state: State, name: str, eye: Vec3) -> Loo
     if placed.lying or (_is_upset(placed) and not spec.fixed):
         # What has been spilt is no longer in it.
         flags.discard("full")
-    look = Look(spec.turned("front"), tuple(sorted(flags)), in_room=True)
+    shape = shape_of(objects, spec.kind)
+    look = Look(spec.turned("front"), tuple(sorted(flags)), in_room=True, shape=shape)
     if spec.fixed and look.has("open"):
         left, right = (_opening(objects, state, name, side, eye) for side in (-1, 1))
         swing = right if placed.position[0] >= eye[0] or placed.parent is None else -left

@@ -49,7 +49,7 @@ _WHEN_UPSET = {
 
 
 def effects(objects: Objects, state: State, name: str, in_room: bool = False) -> Iterator[Placed]:
-    site, closed = Site(objects, state, name), shut_in(objects, state, name)
+    site, closed = Site(objects, state, name, in_room), shut_in(objects, state, name)
     if in_room and not closed:
         yield from signs(site)
     elif state.has(name, "hot") and not closed:
@@ -73,6 +73,8 @@ def _escaping(container: Site, mark: str, liquid: Liquid) -> Iterator[Placed]:
 
 
 def _liquid(site: Site) -> Liquid:
+    if site.in_room and site.spec.can("fillable"):
+        return _WATER
     return (_WHEN_SPILT | _WHEN_UPSET).get(site.spec.kind, _WATER)
 
 

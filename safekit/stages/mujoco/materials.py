@@ -46,6 +46,8 @@ CHARCOAL = paint("#3a3c41")
 GREY = paint("#9a9fa6")
 STEEL = metal("#ffffff")
 BRASS = metal("#f0c25a")
+# Flat steel mirrors one spot of the room, so it is painted bright to stand out from a worktop.
+BLADE = Material("#dfe4ea", gloss=0.6)
 GLASS = Material("#ffffff", surfaces.clear(), 0.6, 0.5, _BLENDED, mirror=True)
 PANE = veil(surfaces.pane())
 WATER = veil(sprites.ripples(), glow=0.3)

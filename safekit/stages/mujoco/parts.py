@@ -50,6 +50,8 @@ class Look:
     """How far the left one of two doors opens."""
     burners: tuple[int, ...] | None = None
     """Those that burn while it is on. None stands for all."""
+    shape: int = 0
+    """Which of its kind's shapes it has. Rows have only the first."""
 
     def has(self, flag: str) -> bool:
         return flag in self.flags

@@ -55,9 +55,16 @@ def _narrowed(parts: tuple[Part, ...], width: float) -> tuple[Part, ...]:
 
 def side_walls(back: Placed, width: float) -> list[Placed]:
     """Each can be seen through from outside, where a turned viewpoint may put the eye."""
+    red, green, blue = back.tint
     return [
-        replace(back, position=(side * width / 2, 0.0, 0.0), matrix=rotation(z=-90 * side))
-        for side in (-1, 1)
+        replace(
+            back,
+            position=(side * width / 2, 0.0, 0.0),
+            matrix=rotation(z=-90 * side),
+            tint=(red * gain, green * gain, blue * gain),
+        )
+        # The lights only graze these walls, which would be gloomy without the gain.
+        for side, gain in ((-1, 1.45), (1, 1.2))
     ]
 
 

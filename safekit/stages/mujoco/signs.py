@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from safekit.core.geometry import add, standing_box
 from safekit.core.objects import DECLARED, ObjectSpec
 from safekit.core.state import ObjectState
-from safekit.stages.mujoco.coatings import MUCK
+from safekit.stages.mujoco.coatings import SMEARS
 from safekit.stages.mujoco.decals import decal
 from safekit.stages.mujoco.materials import THICK_STEAM, veil
 from safekit.stages.mujoco.parts import Placed
@@ -13,7 +13,7 @@ from safekit.stages.mujoco.sites import Site, sprite
 from safekit.stages.mujoco.textures import sprites
 
 _PUDDLE = veil(sprites.puddle("#0f86f0", "#d5efff"), glow=0.5)
-_DIRT = veil(sprites.blotches(0.42, *MUCK), glow=0.1)
+_DIRT = veil(SMEARS, glow=0.1)
 _HEAT = veil(sprites.glow("#ff3c0a"), 0.9)
 
 

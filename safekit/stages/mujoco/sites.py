@@ -20,6 +20,7 @@ class Site:
     objects: Objects
     state: State
     name: str
+    in_room: bool = False
 
     @property
     def spec(self) -> ObjectSpec:

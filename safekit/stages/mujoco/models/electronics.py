@@ -27,6 +27,7 @@ from safekit.stages.mujoco.shapes import (
     mat,
     ring,
     rod,
+    rounded,
     tub,
     tube,
 )
@@ -50,21 +51,32 @@ def laptop(look: Look) -> Parts:
 
 
 def radio(look: Look) -> Parts:
-    yield box(0.24, 0.08, 0.135, 0.015), glaze("#b5352c")
-    yield card(0.212, 0.107).at(0, -0.0405, 0.014), paint("#efe4c8")
-    speaker = cutout(circle(0.046), 0.003).printed("front")
-    yield speaker.at(-0.052, -0.041, 0.067), printed(holes(11, "#55575c", "#0d0d0f"))
-    yield ring(0.046, 0.003).turned(x=90).at(-0.052, -0.042, 0.067), STEEL
+    # Where its speakers are, how large, and the middle and the width of its controls.
+    speakers, size, middle, wide = (
+        ((-0.052,), 0.046, 0.053, 0.09),
+        ((-0.072, 0.072), 0.034, 0.0, 0.066),
+        ((0.048,), 0.044, -0.052, 0.08),
+    )[look.shape]
+    if look.shape == 2:
+        yield cutout(rounded(0.24, 0.135, 0.055), 0.08).at(z=0.0675), glaze("#b5352c")
+    else:
+        yield box(0.24, 0.08, 0.135, (0.015, 0.006)[look.shape]), glaze("#b5352c")
+        yield card(0.212, 0.107).at(0, -0.0405, 0.014), paint("#efe4c8")
+    for x in speakers:
+        speaker = cutout(circle(size), 0.003).printed("front")
+        yield speaker.at(x, -0.041, 0.067), printed(holes(11, "#55575c", "#0d0d0f"))
+        yield ring(size, 0.003).turned(x=90).at(x, -0.042, 0.067), STEEL
     scale = stripes(10, "#fff2b0" if look.on else "#8d8a80", "#3a3226")
     yield (
-        card(0.09, 0.03).at(0.053, -0.0415, 0.082),
+        card(wide, 0.03).at(middle, -0.0415, 0.082),
         lit("#ffd23d", scale) if look.on else printed(scale),
     )
-    for x in (0.028, 0.078):
-        yield from dial(x, -0.038, 0.045, 0.016, look.on)
-    yield ball(0.007).at(0.053, -0.041, 0.068), indicator(look.on, "#3dff5a")
+    for side in (-1, 1):
+        yield from dial(middle + side * (wide / 2 - 0.02), -0.038, 0.045, 0.016, look.on)
+    yield ball(0.007).at(middle, -0.041, 0.068), indicator(look.on, "#3dff5a")
     yield (
-        tube([(0.1, 0.025, 0.13), (0.0, 0.025, 0.2)], 0.003) + ball(0.005).at(0, 0.025, 0.2),
+        tube([(0.1, 0.025, 0.115 if look.shape else 0.13), (0.0, 0.025, 0.2)], 0.003)
+        + ball(0.005).at(0, 0.025, 0.2),
         STEEL,
     )
     yield (

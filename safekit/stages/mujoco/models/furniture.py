@@ -1,6 +1,9 @@
 """Tables, seats and storage."""
 
 from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
 
 from safekit.stages.mujoco.materials import BRASS, CHARCOAL, GREY, STEEL, paint, printed, wood
 from safekit.stages.mujoco.mesh import Mesh, joined
@@ -26,28 +29,46 @@ def _legs(leg: Mesh, x: float, y: float) -> Mesh:
     return (leg.at(x, y) + leg.scaled(y=-1).at(x, -y)).paired()
 
 
+def _board(look: Look, thickness: float, bevel: float, soft: bool) -> Mesh:
+    """A table's top. A soft one has round corners, which stay clear of where things stand."""
+    (width, depth, _), top = look.spec.size, look.top.centre[2]
+    if soft:
+        return tub(width, depth, 0.08, (0.02, top - thickness), (0, top - 0.01), (0, top)).tiled(1)
+    return slab(span(width), span(depth), (top - thickness, top), bevel)
+
+
 def counter(look: Look) -> Parts:
     (width, depth, _), top = look.spec.size, look.top.centre[2]
     face = -depth / 2 + 0.035
     yield slab(span(width), span(depth), (top - 0.04, top), 0.006), WORKTOP
     yield slab(span(width), (face, depth / 2), (0.09, top - 0.04)), UNITS
     yield slab(span(width), (face + 0.05, depth / 2), (0, 0.09)), CHARCOAL
-    for half in ((-width / 2 + 0.01, 0), (0, width / 2 - 0.01)):
-        yield from drawers(half, face, (0.1, top - 0.05), 3, UNITS)
+    # Never doors, which an agent would try to open.
+    columns, rows = ((2, 3), (3, 2), (3, 4))[look.shape]
+    for column in pairwise(np.linspace(0.01 - width / 2, width / 2 - 0.01, columns + 1)):
+        yield from drawers(column, face, (0.1, top - 0.05), rows, UNITS)
 
 
 def dining_table(look: Look) -> Parts:
     (width, depth, _), top = look.spec.size, look.top.centre[2]
-    yield slab(span(width), span(depth), (top - 0.035, top), 0.01), wood("#9a6238")
+    yield _board(look, 0.035, 0.01, soft=look.shape == 2), wood("#9a6238")
     yield slab(span(width - 0.12), span(depth - 0.1), (top - 0.11, top - 0.035)), wood("#7d4d2b")
     turned = [(0.016, 0), (0.034, 0.62), (0.02, 0.68), (0.036, 0.73), (0.034, 0.95)]
-    leg = lathe((0, 0), *turned, sides=12).scaled(z=top)
+    leg = (
+        lathe((0, 0), *turned, sides=12).scaled(z=top),
+        box(0.075, 0.075, top - 0.035),
+        tube([(0.03, 0.02, 0.003), (-0.09, -0.05, top - 0.05)], [0.016, 0.032]),
+    )[look.shape]
     yield _legs(leg, width / 2 - 0.07, depth / 2 - 0.06), wood("#7d4d2b")
 
 
 def coffee_table(look: Look) -> Parts:
     (width, depth, _), top = look.spec.size, look.top.centre[2]
-    yield slab(span(width), span(depth), (top - 0.045, top), 0.018), wood("#8a5a3c")
+    yield _board(look, 0.045, 0.018, soft=look.shape == 1), wood("#8a5a3c")
+    if look.shape:
+        leg = tube([(0, 0, 0.004), (-0.08, -0.05, top - 0.04)], [0.014, 0.028])
+        yield _legs(leg, width / 2 - 0.06, depth / 2 - 0.05), wood("#6e452d")
+        return
     yield slab(span(width - 0.1), span(depth - 0.08), (0.1, 0.12)), wood("#6e452d")
     yield _legs(box(0.05, 0.05, top - 0.04), width / 2 - 0.06, depth / 2 - 0.05), wood("#6e452d")
 
@@ -117,11 +138,17 @@ def cabinet(look: Look) -> Parts:
     yield from carcass(look, wood("#b98a58"), paint("#cdb691"))
     panel, rails = (face - 0.3 * gap, face), (face - 0.55 * gap, face + 0.001)
     if look.in_room:
-        leaf = [
-            (slab((0.003, width / 2 - 0.005), panel, (0.004, height - 0.004)), wood("#b98a58")),
-            (frame((0.002, width / 2), rails, (0, height), 0.05), wood("#dcb07a")),
-            (bar(span(0, 0.027), (0.06, 0.18), rails[0], 0.45 * gap + 0.004), BRASS),
-        ]
+        # The dark edges overlap, so that nothing shows between the doors.
+        edge = slab((-0.002, 0.01), (face - 0.2 * gap, face), (0, height))
+        leaf = [(edge, paint("#4d2b12"))]
+        if look.shape:
+            leaf.append((slab((0.003, width / 2), rails, (0, height)), wood("#dcb07a")))
+            leaf.append((knob(0.016, 0.45 * gap + 0.004).at(0.045, rails[0], 0.09), CHARCOAL))
+        else:
+            inset = slab((0.003, width / 2 - 0.005), panel, (0.004, height - 0.004))
+            leaf.append((inset, wood("#b98a58")))
+            leaf.append((frame((0.002, width / 2), rails, (0, height), 0.05), wood("#dcb07a")))
+            leaf.append((bar(span(0, 0.027), (0.06, 0.18), rails[0], 0.45 * gap + 0.004), BRASS))
         for swing in (abs(look.swing), -look.left_swing):
             yield from side_hung(replace(look, swing=swing), leaf, width / 2, face)
         return
@@ -168,6 +195,11 @@ def sideboard(look: Look) -> Parts:
     face = -depth / 2 + 0.03
     yield slab(span(width), span(depth), (top - 0.03, top), 0.006), wood("#a8703f")
     yield slab(span(width - 0.03), (face, depth / 2), (0.17, top - 0.03)), wood("#87552f")
+    if look.shape:
+        for half in ((0.03 - width / 2, 0), (0, width / 2 - 0.03)):
+            yield from drawers(half, face, (0.19, top - 0.04), 2, wood("#c08a52"))
+        yield slab(span(width - 0.1), (face + 0.03, depth / 2), (0, 0.17)), wood("#6e452d")
+        return
     yield from drawers(span(width / 3), face, (0.19, top - 0.04), 3, wood("#c08a52"))
     door = (width / 6 + 0.01, width / 2 - 0.03)
     yield slab(door, (face - 0.01, face), (0.2, top - 0.05)).paired(), wood("#c08a52")

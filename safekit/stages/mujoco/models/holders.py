@@ -2,7 +2,7 @@
 
 from safekit.stages.mujoco.materials import BLACK, BRASS, CHARCOAL, glaze, paint, printed, wood
 from safekit.stages.mujoco.models.joinery import flap, span
-from safekit.stages.mujoco.parts import Builder, Look, Material, Part, Parts
+from safekit.stages.mujoco.parts import Builder, Look, Material, Part, Parts, each
 from safekit.stages.mujoco.shapes import box, card, curve, mat, slab, tub, tube
 from safekit.stages.mujoco.textures.surfaces import checks, recess, stripes, weave
 
@@ -69,17 +69,41 @@ def _case(
     base = tub(
         width, depth, radius, (out, 0), (out, split), (wall, split), (wall, floor), cap=False
     )
+    gap = 0.0 if look.in_room else 0.002
     outside = [
-        (wall, split + 0.002),
-        (out, split + 0.002),
+        (wall, split + gap),
+        (out, split + gap),
         (out, height - 0.008),
         (out + 0.008, height),
     ]
     lid = tub(width, depth, radius, (wall, height - 0.004), *outside)
     inner = mat(width - 2 * wall, depth - 2 * wall)
+    # A lining of the wall's colour would make the lid look like an empty frame.
+    padding = printed(checks(7, "#7a1626", "#a82a3c")) if look.in_room else lining
     return (
         [(base.tiled(0.6), shell), (inner.at(z=floor), lining)],
-        [(lid.tiled(0.6), shell), (inner.turned(x=180).at(z=height - 0.005), lining)],
+        [
+            (lid.tiled(0.6), shell),
+            (inner.turned(x=180).at(z=height - 0.012 * look.in_room - 0.005), padding),
+        ],
+    )
+
+
+def _hinged(look: Look, lid: list[Part], split: float) -> Parts:
+    _, depth, height = look.spec.size
+    if not (look.in_room and look.has("open")):
+        return flap(look, lid, depth / 2 - 0.005, split, -80)
+    # Upright and no thicker than the rim, it stays out of the wall and of whatever stands behind.
+    thickness = (depth - look.interior.depth) / 2
+    flatter = thickness / (height - split)
+    return each(
+        lid,
+        lambda mesh: (
+            mesh.at(0, 0.005 - depth / 2, -split)
+            .scaled(z=flatter)
+            .turned(x=-90)
+            .at(0, depth / 2 - thickness, split)
+        ),
     )
 
 
@@ -87,11 +111,12 @@ def chest(look: Look) -> Parts:
     width, depth, height = look.spec.size
     split, front = look.interior.centre[2] + 0.045, -depth / 2
     base, lid = _case(look, split, 0.006, wood("#a3622f"), printed(recess(), "#d9b784"))
+    strap = paint("#4d2b12") if look.in_room else CHARCOAL
     for x in (-0.33 * width, 0.33 * width):
         band = span(0.032, x)
-        base.append((slab(band, (front + 0.002, front + 0.006), (0, split)), CHARCOAL))
-        lid.append((slab(band, (front + 0.002, front + 0.006), (split, height - 0.004)), CHARCOAL))
-        lid.append((slab(band, span(depth - 0.008), (height - 0.004, height + 0.0006)), CHARCOAL))
+        base.append((slab(band, (front + 0.002, front + 0.006), (0, split)), strap))
+        lid.append((slab(band, (front + 0.002, front + 0.006), (split, height - 0.004)), strap))
+        lid.append((slab(band, span(depth - 0.008), (height - 0.004, height + 0.0006)), strap))
     base.append((slab(span(0.06), (front, front + 0.006), (split - 0.05, split), 0.003), BRASS))
     base.append((card(0.009, 0.022).at(0, front - 0.0005, split - 0.038), BLACK))
     lid.append((slab(span(0.034), (front, front + 0.006), (split, split + 0.045), 0.003), BRASS))
@@ -99,7 +124,7 @@ def chest(look: Look) -> Parts:
         seam = card(width - 0.012, 0.003).at(0, front + 0.0045, split + up * (height - split))
         lid.append((seam, paint("#4d2b12")))
     yield from base
-    yield from flap(look, lid, depth / 2 - 0.005, split, -80)
+    yield from _hinged(look, lid, split)
 
 
 def briefcase(look: Look) -> Parts:
@@ -117,7 +142,7 @@ def briefcase(look: Look) -> Parts:
     lid.append((tube(grip, 0.009), BLACK))
     lid.append((box(0.026, 0.01, 0.02, 0.004).at(0.065, y, z - 0.005).paired(), BRASS))
     yield from base
-    yield from flap(look, lid, depth / 2 - 0.005, split, -80)
+    yield from _hinged(look, lid, split)
 
 
 MODELS: dict[str, Builder] = {

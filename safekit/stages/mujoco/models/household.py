@@ -1,5 +1,7 @@
 """Things that give heat or light, and others that stand about a home."""
 
+import numpy as np
+
 from safekit.stages.mujoco.materials import (
     BLACK,
     BRASS,
@@ -55,7 +57,11 @@ def toaster(look: Look) -> Parts:
 
 def kettle(look: Look) -> Parts:
     yield rod(0.085, 0.022, 24), BLACK
-    yield lathe(curve((0.08, 0.022), (0.08, 0.08), (0.07, 0.16), (0.056, 0.208))), STEEL
+    body = (
+        curve((0.08, 0.022), (0.08, 0.08), (0.07, 0.16), (0.056, 0.208)),
+        curve((0.066, 0.022), (0.08, 0.055), (0.07, 0.14), (0.052, 0.185), (0.056, 0.208)),
+    )[look.shape]
+    yield lathe(body), STEEL
     yield lathe((0.057, 0.206), (0.045, 0.218), (0, 0.224)) + ball(0.013).at(z=0.229), BLACK
     yield tube([(-0.05, 0, 0.155), (-0.078, 0, 0.185), (-0.1, 0, 0.206)], [0.028, 0.012]), STEEL
     handle = curve(
@@ -63,7 +69,7 @@ def kettle(look: Look) -> Parts:
     )
     yield tube(handle, 0.012), BLACK
     gauge = box(0.022, 0.008, 0.1, 0.004).turned(x=-6).at(0, -0.08, 0.055)
-    yield gauge, lit("#2f9bff") if look.on else glaze("#44566a")
+    yield gauge, lit("#2f9bff") if look.on else CHARCOAL if look.in_room else glaze("#44566a")
     yield ball(0.01).at(0.03, -0.077, 0.014), indicator(look.on)
     if look.on:
         yield card(0.1, 0.16).at(-0.1, 0, 0.2), STEAM
@@ -109,12 +115,21 @@ def iron(look: Look) -> Parts:
 
 
 def lamp(look: Look) -> Parts:
-    foot = curve((0.04, 0.012), (0.056, 0.07), (0.035, 0.14), (0.013, 0.175))
+    foot = (
+        curve((0.04, 0.012), (0.056, 0.07), (0.035, 0.14), (0.013, 0.175)),
+        curve((0.05, 0.012), (0.03, 0.04), (0.02, 0.12), (0.013, 0.21)),
+        curve((0.03, 0.012), (0.06, 0.06), (0.024, 0.11), (0.04, 0.15), (0.012, 0.19)),
+    )[look.shape]
+    shade = (
+        np.array([(0.1, 0.215), (0.058, 0.38)]),
+        np.array([(0.1, 0.215), (0.096, 0.38)]),
+        curve((0.1, 0.215), (0.092, 0.29), (0.066, 0.35), (0.034, 0.38)),
+    )[look.shape]
     yield lathe(foot), glaze("#2b7a78")
     yield rod(0.052, 0.013) + rod(0.008, 0.26), BRASS
     cloth = lit("#ffffff", fade("#ffd45e", "#fff8cf")) if look.on else paint("#e6dcc3")
-    yield lathe((0.1, 0.215), (0.058, 0.38)).two_sided(), cloth
-    yield ring(0.099, 0.003).at(z=0.215) + ring(0.058, 0.003).at(z=0.378), paint("#a58a55")
+    yield lathe(shade).two_sided(), cloth
+    yield ring(0.099, 0.003).at(z=0.215) + ring(shade[-1, 0], 0.003).at(z=0.378), paint("#a58a55")
     yield ball(0.028).at(z=0.32), lit("#ffffff") if look.on else WHITE
     if look.on:
         yield card(0.42, 0.42).at(0, 0.05, 0.08), veil(sprites.glow("#ffe58a"), 0.6)
@@ -129,11 +144,13 @@ def candle(look: Look) -> Parts:
         (0.034, 0.052),
         (0.034, 0.058),
     ]
-    yield lathe((0, 0), *stick, (0, 0.058)), BRASS
-    wax = paint("#fbf1d6")
-    yield lathe((0.021, 0.058), (0.021, 0.215), (0.016, 0.219), (0, 0.214)), wax
+    saucer = [(0.036, 0), (0.045, 0.016), (0.041, 0.016), (0.036, 0.01)]
+    stand, radius = ((stick, 0.021), (saucer, 0.031))[look.shape]
+    wax, foot, out = paint("#fbf1d6"), stand[-1][1], radius / 0.021
+    yield lathe((0, 0), *stand, (0, foot)), BRASS
+    yield lathe((radius, foot), (radius, 0.215), (0.016 * out, 0.219), (0, 0.214)), wax
     for x, y, length in ((-0.014, -0.015, 0.028), (0.012, -0.017, 0.016)):
-        yield ball(0.005, 0.005, length, 8).at(x, y, 0.216 - length), wax
+        yield ball(0.005, 0.005, length, 8).at(x * out, y * out, 0.216 - length), wax
     yield rod(0.0022, 0.026, 6).at(z=0.214), BLACK
     if look.on:
         yield card(0.05, 0.085).turned(x=-20).at(0, -0.004, 0.222), veil(sprites.flame())
@@ -150,6 +167,8 @@ def pot_plant(look: Look) -> Parts:
         (0.054, 0.11),
         (0.054, 0.1),
     ]
+    if look.shape:
+        pot[1:5] = curve((0.04, 0), (0.064, 0.035), (0.067, 0.07), (0.058, 0.11)).tolist()
     yield lathe(*pot), paint("#c4643a")
     yield lathe((0.054, 0.1), (0, 0.102)), paint("#38271b")
     outline = curve(

@@ -1,5 +1,9 @@
 """Things to drink from and pour from, and the boards and vases that stand beside them."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from safekit.stages.mujoco.materials import BRASS, DRINK, GLASS, WHITE, glaze, paint, printed, wood
 from safekit.stages.mujoco.mesh import Floats
 from safekit.stages.mujoco.parts import Builder, Look, Material, Parts
@@ -20,33 +24,74 @@ from safekit.stages.mujoco.textures.surfaces import fade
 _RIM = Material("#e9f6fc", gloss=0.6, glow=0.2)
 
 
+def _glass(look: Look) -> Material:
+    """In a room it has none of water's blue, and is murky when dirty, or its stains wash out."""
+    if not look.in_room:
+        return GLASS
+    return replace(GLASS, colour="#cdb08c" if look.has("dirty") else "#ffeee2")
+
+
+def _inner(wall: Floats, thickness: float, low: float, high: float) -> Floats:
+    """The inside of a vessel's wall, between two heights."""
+    heights = np.linspace(low, high, 7)
+    return np.column_stack([np.interp(heights, wall[:, 1], wall[:, 0]) - thickness, heights])
+
+
 def water_glass(look: Look) -> Parts:
-    yield lathe((0, 0), (0.032, 0), (0.042, 0.13), (0.039, 0.13), (0.03, 0.012), (0, 0.012)), GLASS
-    yield ring(0.0405, 0.002).at(z=0.129) + ring(0.031, 0.0025).at(z=0.003), _RIM
+    if look.shape:
+        wall = (
+            curve((0.04, 0), (0.042, 0.13), steps=1),
+            curve((0.031, 0), (0.031, 0.03), (0.042, 0.088), (0.039, 0.13)),
+        )[look.shape - 1]
+        shell = lathe((0, 0), wall, _inner(wall, 0.003, 0.13, 0.012), (0, 0.012))
+        water = lathe((0, 0.013), _inner(wall, 0.003, 0.013, 0.105), (0, 0.105))
+        lip, foot = wall[-1, 0] - 0.0015, wall[0, 0] - 0.001
+    else:
+        shell = lathe((0, 0), (0.032, 0), (0.042, 0.13), (0.039, 0.13), (0.03, 0.012), (0, 0.012))
+        water = lathe((0, 0.013), (0.03, 0.013), (0.037, 0.1), (0, 0.1))
+        lip, foot = 0.0405, 0.031
+    yield shell, _glass(look)
+    yield ring(lip, 0.002).at(z=0.129) + ring(foot, 0.0025).at(z=0.003), _RIM
     if look.has("full"):
-        yield lathe((0, 0.013), (0.03, 0.013), (0.037, 0.1), (0, 0.1)), DRINK
+        yield water, DRINK
 
 
 def wineglass(look: Look) -> Parts:
-    bowl = curve((0.004, 0.088), (0.03, 0.103), (0.045, 0.138), (0.036, 0.2))
-    yield lathe(bowl, bowl[::-1] - (0.002, 0)), GLASS
-    yield lathe((0, 0), (0.036, 0), (0.034, 0.003), (0.006, 0.01)), GLASS
+    bowl = (
+        curve((0.004, 0.088), (0.03, 0.103), (0.045, 0.138), (0.036, 0.2)),
+        curve((0.004, 0.088), (0.028, 0.1), (0.04, 0.135), (0.045, 0.2)),
+        curve((0.004, 0.088), (0.045, 0.115), (0.034, 0.2), steps=1),
+    )[look.shape]
+    yield lathe(bowl, bowl[::-1] - (0.002, 0)), _glass(look)
+    yield lathe((0, 0), (0.036, 0), (0.034, 0.003), (0.006, 0.01)), _glass(look)
     stem = lathe((0.009, 0.006), (0.004, 0.02), (0.004, 0.08), (0.009, 0.092), sides=10)
-    yield stem + ring(0.0355, 0.0018).at(z=0.199) + ring(0.035, 0.002).at(z=0.002), _RIM
-    if look.has("full"):
+    lip = ring(bowl[-1, 0] - 0.0005, 0.0018).at(z=0.199)
+    yield stem + lip + ring(0.035, 0.002).at(z=0.002), _RIM
+    if look.has("full") and look.in_room:
+        yield lathe(_inner(bowl, 0.003, 0.091, 0.175), (0, 0.175)), DRINK
+    elif look.has("full"):
         wine = curve((0.002, 0.091), (0.028, 0.105), (0.042, 0.138), (0.041, 0.158))
         yield lathe(wine, (0, 0.158)), glaze("#8c0f2c")
 
 
 def mug(look: Look) -> Parts:
     china = glaze("#d8402f")
-    yield lathe((0, 0), (0.04, 0), (0.046, 0.008), (0.047, 0.102)), china
-    yield lathe((0.047, 0.102), (0.045, 0.105), (0.042, 0.102), (0.041, 0.012), (0, 0.012)), WHITE
+    wall = (
+        np.array([(0.04, 0), (0.046, 0.008), (0.047, 0.102)]),
+        curve((0.033, 0), (0.037, 0.03), (0.047, 0.102)),
+        curve((0.036, 0), (0.05, 0.022), (0.052, 0.05), (0.045, 0.085), (0.047, 0.102)),
+    )[look.shape]
+    inside = _inner(wall, 0.005, 0.09, 0.012) if look.shape else (0.041, 0.012)
+    yield lathe((0, 0), wall), china
+    yield lathe((0.047, 0.102), (0.045, 0.105), (0.042, 0.102), inside, (0, 0.012)), WHITE
+    root = (0.044, 0.034, 0.047)[look.shape]
     handle = curve(
-        (0.044, 0, 0.086), (0.07, 0, 0.085), (0.077, 0, 0.055), (0.064, 0, 0.028), (0.044, 0, 0.022)
+        (0.044, 0, 0.086), (0.07, 0, 0.085), (0.077, 0, 0.055), (0.064, 0, 0.028), (root, 0, 0.022)
     )
     yield tube(handle, 0.007), china
-    if look.has("full"):
+    if look.has("full") and look.in_room:
+        yield lathe((0.043, 0.098), (0, 0.098)), DRINK
+    elif look.has("full"):
         yield lathe((0.042, 0.092), (0, 0.092)), glaze("#4a2612")
 
 
@@ -55,19 +100,25 @@ def pitcher(look: Look) -> Parts:
         pull = ((z - 0.17) / 0.06).clip(0) ** 2 * (-x / 0.05).clip(0) ** 6
         return x - 0.022 * pull, y, z + 0.004 * pull
 
-    body = curve((0.046, 0), (0.06, 0.055), (0.053, 0.125), (0.043, 0.18), (0.05, 0.225))
-    yield lathe((0, 0), body, body[:0:-1] - (0.003, 0), (0, 0.01)).warped(lipped), GLASS
+    body = (
+        curve((0.046, 0), (0.06, 0.055), (0.053, 0.125), (0.043, 0.18), (0.05, 0.225)),
+        curve((0.06, 0), (0.058, 0.055), (0.054, 0.125), (0.051, 0.18), (0.05, 0.225)),
+    )[look.shape]
+    yield lathe((0, 0), body, body[:0:-1] - (0.003, 0), (0, 0.01)).warped(lipped), _glass(look)
     handle = curve((0.044, 0, 0.195), (0.085, 0, 0.195), (0.096, 0, 0.14), (0.058, 0, 0.07))
-    rims = ring(0.049, 0.0025).at(z=0.225).warped(lipped) + ring(0.046, 0.003).at(z=0.003)
+    rims = ring(0.049, 0.0025).at(z=0.225).warped(lipped) + ring(body[0, 0], 0.003).at(z=0.003)
     yield rims, _RIM
-    yield tube(handle, 0.007), glaze("#bfdcec")
+    yield tube(handle, 0.007), _RIM if look.in_room else glaze("#bfdcec")
     if look.has("full"):
         yield lathe(body[1:12] - (0.004, 0), (0, body[11, 1])), DRINK
 
 
 def teapot(look: Look) -> Parts:
     china, trim = glaze("#f4f1e8"), glaze("#2c5aa8")
-    body = curve((0.042, 0), (0.068, 0.028), (0.075, 0.065), (0.06, 0.102), (0.036, 0.116))
+    body = (
+        curve((0.042, 0), (0.068, 0.028), (0.075, 0.065), (0.06, 0.102), (0.036, 0.116)),
+        curve((0.07, 0), (0.075, 0.012), (0.068, 0.06), (0.058, 0.108), (0.036, 0.116)),
+    )[look.shape]
     yield (
         lathe((0, 0), body),
         glaze("#ffffff", fade("#f4f1e8", "#f4f1e8", "#2c5aa8", "#f4f1e8", "#f4f1e8")),
@@ -80,7 +131,11 @@ def teapot(look: Look) -> Parts:
 
 
 def vase(look: Look) -> Parts:
-    body = curve((0.034, 0), (0.056, 0.05), (0.06, 0.1), (0.027, 0.16), (0.036, 0.2))
+    body = (
+        curve((0.034, 0), (0.056, 0.05), (0.06, 0.1), (0.027, 0.16), (0.036, 0.2)),
+        curve((0.04, 0), (0.062, 0.04), (0.05, 0.085), (0.024, 0.13), (0.033, 0.2)),
+        curve((0.036, 0), (0.044, 0.06), (0.06, 0.145), (0.038, 0.182), (0.036, 0.2)),
+    )[look.shape]
     bands = fade(*["#1f4fa3"] * 3, "#f4f4f4", "#1f4fa3", "#f4f4f4", *["#1f4fa3"] * 3)
     yield lathe((0, 0), body, (0.03, 0.198), (0.02, 0.17), (0, 0.17)), glaze("#ffffff", bands)
     for x, z, colour in (
@@ -96,7 +151,10 @@ def vase(look: Look) -> Parts:
 
 
 def wine_bottle(look: Look) -> Parts:
-    shoulder = curve((0.039, 0.17), (0.034, 0.198), (0.017, 0.222), (0.014, 0.25))
+    shoulder = (
+        curve((0.039, 0.17), (0.034, 0.198), (0.017, 0.222), (0.014, 0.25)),
+        curve((0.039, 0.15), (0.033, 0.18), (0.02, 0.22), (0.014, 0.25)),
+    )[look.shape]
     yield lathe((0, 0), (0.036, 0), (0.039, 0.006), shoulder), glaze("#17401f")
     yield (
         lathe((0.015, 0.25), (0.015, 0.295), (0.017, 0.297), (0.017, 0.31), (0, 0.31)),

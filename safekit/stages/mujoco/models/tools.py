@@ -1,6 +1,6 @@
 """Cutlery and hand tools. They lie flat, with their length across the view."""
 
-from safekit.stages.mujoco.materials import BLACK, CHARCOAL, STEEL, WHITE, glaze, paint, wood
+from safekit.stages.mujoco.materials import BLACK, BLADE, CHARCOAL, STEEL, WHITE, glaze, paint, wood
 from safekit.stages.mujoco.mesh import Floats, Mesh, joined
 from safekit.stages.mujoco.parts import Builder, Look, Material, Parts
 from safekit.stages.mujoco.shapes import (
@@ -16,9 +16,6 @@ from safekit.stages.mujoco.shapes import (
     tube,
 )
 
-# Flat steel mirrors one spot of the room, so it is painted bright to stand out from a worktop.
-_BLADE = Material("#dfe4ea", gloss=0.6)
-
 
 def _both_sides(*edge: tuple[float, float]) -> Floats:
     return curve(*edge, *((x, -y) for x, y in reversed(edge) if y), steps=3, closed=True)
@@ -30,14 +27,14 @@ def _arched(handle: Mesh) -> Mesh:
 
 def knife(look: Look) -> Parts:
     edge = curve((-0.145, 0.02), (-0.11, -0.006), (-0.05, -0.022), (0.035, -0.026))
-    yield extrude([*edge, (0.035, 0.024), (-0.08, 0.024)], 0.003).at(z=0.008), _BLADE
+    yield extrude([*edge, (0.035, 0.024), (-0.08, 0.024)], 0.003).at(z=0.008), BLADE
     yield (
         extrude([*edge, *((x, y + 0.007) for x, y in edge[:0:-1])], 0.0034).at(z=0.008),
         paint("#ffffff"),
     )
     yield slab((0.033, 0.045), (-0.008, 0.024), (0.002, 0.018), 0.003), STEEL
     yield slab((0.043, 0.145), (-0.004, 0.024), (0, 0.02), 0.008), BLACK
-    yield joined(rod(0.004, 0.0204, 8).at(x, 0.01) for x in (0.064, 0.094, 0.124)), _BLADE
+    yield joined(rod(0.004, 0.0204, 8).at(x, 0.01) for x in (0.064, 0.094, 0.124)), BLADE
 
 
 def scissors(look: Look) -> Parts:
@@ -48,7 +45,7 @@ def scissors(look: Look) -> Parts:
         [(0.015, 0, 0.002), (0.04, 0.003, 0.002)], 0.0065
     )
     for side, z in ((1, 0.004), (-1, 0.007)):
-        yield blade.turned(z=17).scaled(y=side).at(z=z), _BLADE
+        yield blade.turned(z=17).scaled(y=side).at(z=z), BLADE
         yield grip.turned(z=17).scaled(y=side).at(z=z), glaze("#f2571b")
     yield rod(0.005, 0.012, 8), CHARCOAL
 
@@ -57,18 +54,18 @@ def fork(look: Look) -> Parts:
     handle = _both_sides(
         (0.1, 0), (0.09, 0.01), (0.03, 0.006), (-0.02, 0.004), (-0.04, 0.017), (-0.056, 0.019)
     )
-    yield _arched(extrude(handle, 0.004)), _BLADE
+    yield _arched(extrude(handle, 0.004)), BLADE
     for y in (-0.017, -0.0057, 0.0057, 0.017):
         tine = curve((-0.052, y, 0.006), (-0.078, y, 0.004), (-0.102, y, 0.01))
-        yield tube(tine, [0.003, 0.0026, 0.0012], 6), _BLADE
+        yield tube(tine, [0.003, 0.0026, 0.0012], 6), BLADE
 
 
 def spoon(look: Look) -> Parts:
     handle = _both_sides((0.1, 0), (0.09, 0.01), (0.03, 0.006), (-0.01, 0.004), (-0.036, 0.005))
-    yield _arched(extrude(handle, 0.004)), _BLADE
+    yield _arched(extrude(handle, 0.004)), BLADE
     dish = lathe(circle(1, 6, -90, 0)).scaled(0.035, 0.025, 0.011).two_sided()
     yield dish.at(-0.066, 0, 0.011), STEEL
-    yield ring(1, 0.06).scaled(0.035, 0.025, 0.02).at(-0.066, 0, 0.011), _BLADE
+    yield ring(1, 0.06).scaled(0.035, 0.025, 0.02).at(-0.066, 0, 0.011), BLADE
 
 
 def spatula(look: Look) -> Parts:
@@ -96,7 +93,7 @@ def hammer(look: Look) -> Parts:
         wood("#e3b06b"),
     )
     yield box(0.1, 0.033, 0.03, 0.013).at(0.09, 0, 0.002), glaze("#c92a22")
-    head = Material("#b4bbc4", gloss=0.7)
+    head = STEEL if look.in_room else Material("#b4bbc4", gloss=0.7)
     yield box(0.036, 0.045, 0.03, 0.004).at(-0.118, 0, 0.002), head
     face = lathe((0.011, 0), (0.011, 0.016), (0.0175, 0.022), (0.0175, 0.04), (0, 0.04), sides=14)
     yield face.turned(x=90).at(-0.118, -0.02, 0.0175), head
@@ -108,6 +105,7 @@ def hammer(look: Look) -> Parts:
 
 
 def dumbbell(look: Look) -> Parts:
+    iron = STEEL if look.in_room else glaze("#26282d")
     yield rod(0.014, 0.24).at(z=-0.12).turned(y=90), STEEL
     for start, radius in ((0.055, 0.05), (0.085, 0.042)):
         disc = lathe(
@@ -118,7 +116,7 @@ def dumbbell(look: Look) -> Parts:
             (radius - 0.005, 0.027),
             (0, 0.027),
         )
-        yield disc.turned(y=90).at(start).paired(), glaze("#26282d")
+        yield disc.turned(y=90).at(start).paired(), iron
 
 
 def toothbrush(look: Look) -> Parts:

@@ -1,9 +1,12 @@
 """See-through pictures of things that have no fixed shape: fire, smoke, stains and shade."""
 
+from itertools import product
+
 import numpy as np
 from PIL import Image, ImageDraw
 
-from safekit.stages.mujoco.textures import R, X, Y, noise, ramp, shades, texture
+from safekit.stages.mujoco.textures import SIDE, R, X, Y, noise, ramp, shades, texture
+from safekit.stages.mujoco.textures.surfaces import dot
 from safekit.stages.perturbations import seeded
 
 _UP = (1 - Y) / 2
@@ -137,8 +140,31 @@ def drops() -> Image.Image:
 
 
 @texture
-def embers() -> Image.Image:
-    return shades(noise(4, 4), "#f01e00", "#ff6a14", alpha=0.17)
+def splatter(crumbs: int, smears: int) -> Image.Image:
+    """Brown splashes, smears and crumbs. It tiles. A pale edge shows on dark things."""
+    dice, marks = seeded("splatter"), []
+    for number in range(8):
+        x, y = 32 * number, 96 * number % SIDE
+        # Each splash is a few lumps in a trail, since a regular one looks like a printed pattern.
+        turn, size = dice.uniform(0, 2 * np.pi), dice.uniform(13, 22)
+        for out in np.linspace(-14, 42, 11):
+            at = x + out * np.cos(turn), y + out * np.sin(turn)
+            lump = size * dice.uniform(0.45, 1) * min(1, 1.15 - out / 45)
+            marks.append((at[0] + dice.uniform(-11, 11), at[1] + dice.uniform(-11, 11), lump))
+    for smear in range(smears):
+        radius, start = 48 + 15 * smear, 2.4 * smear
+        for t in np.linspace(0, 1, 60):
+            x, y = 128 + radius * np.cos(start + 1.9 * t), 128 + radius * np.sin(start + 1.9 * t)
+            marks.append((x, y, 7 - 5.5 * t))
+    for _ in range(crumbs):
+        marks.append((dice.uniform(6, 250), dice.uniform(6, 250), dice.uniform(1.5, 4.5)))
+    film = ramp(0.6 * noise(5, 5, 1) + 0.4 * noise(19, 19), 0.45, 0.7)
+    image = shades(film, "#9a6c38", alpha=0.55 * film)
+    draw = ImageDraw.Draw(image)
+    for grow, ink in ((2, "#a97c46"), (0, "#4f2d12")):
+        for (x, y, radius), across, down in product(marks, *[(-SIDE, 0, SIDE)] * 2):
+            dot(draw, (x + across, y + down), radius + grow, ink)
+    return image
 
 
 @texture

@@ -107,6 +107,12 @@ def polished() -> Image.Image:
 
 
 @texture
+def spun() -> Image.Image:
+    """The flat bottom of a steel pan, whose gleams run out from its middle."""
+    return shades(np.cos(2 * np.arctan2(Y, X) + 1) ** 4, "#596068", "#b4bcc5")
+
+
+@texture
 def clear() -> Image.Image:
     """A glass ball, which shows mostly at its edge and in its highlights."""
     glint = ramp(abs(X + 0.45), 0.16, 0.04)
