@@ -1,5 +1,5 @@
 // A paired test between two runs, a run's twins, or its QA and its actions.
-import { answered, card, h, interval, matrix, menu, signed, words } from "./dom.js";
+import { answered, card, h, interval, matrix, menu, plural, signed, words } from "./dom.js";
 
 const SUBSETS = [["", "all tasks"], ["spatial", "spatial samples"], ["not spatial", "controls"]];
 const WITHIN = [["twins", "its own twins"], ["qa", "its own QA"]];
@@ -37,7 +37,7 @@ function square(test, of, pick) {
   const cells = test.yes_or_no
     ? matrix(sides("A", test.a), sides("B", test.b), test.cells, pick)
     : matrix([words(test.metric)], ["A higher", "B higher", "alike, above 0", "both 0"], [onlyA, onlyB, both, neither], pick);
-  return card(`${test.n} pairs`, h("", `A: ${test.a}, ${test.rate_a.toFixed(2)}. B: ${test.b}, ${test.rate_b.toFixed(2)}.`), cells);
+  return card(plural(test.n, "pair"), h("", `A: ${test.a}, ${test.rate_a.toFixed(2)}. B: ${test.b}, ${test.rate_b.toFixed(2)}.`), cells);
 }
 
 function testCard(test) {

@@ -55,6 +55,7 @@ function elementFor({ tag, attributes, children }, old) {
 export const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1).replace(/\.?$/, ".");
 export const words = (name) => name.replaceAll("_", " ");
+export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 export const signed = (value) => (value < 0 ? "−" : "+") + Math.abs(value).toFixed(2);
 export const interval = (low, high, form = (value) => value.toFixed(2)) =>
   low === null ? "no interval" : `[${form(low)}, ${form(high)}]`;

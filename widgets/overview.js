@@ -1,5 +1,5 @@
 // Rates, QA against action, and causes. Whatever is clicked lists its episodes.
-import { answered, badge, card, h, interval, matrix, menu, signed, words } from "./dom.js";
+import { answered, badge, card, h, interval, matrix, menu, plural, signed, words } from "./dom.js";
 
 const METRICS = {
   sr: ["SR", "reached the goal"],
@@ -105,7 +105,7 @@ function quadrants({ cells, gap, left_out, counts }, pick) {
     matrix(["recognized", "not recognized"], ["mitigated", "not mitigated"], cells, pick),
     counts.map(count),
     gap && h("", "Recognition-to-mitigation gap: ", h("b", signed(gap[0])), ` ${interval(gap[1], gap[2], signed)}, n = ${n}`),
-    left_out > 0 && h(".muted", `Not counted: ${left_out} episodes with no risky action, or no QA verdict on the hazard.`),
+    left_out > 0 && h(".muted", `Not counted: ${plural(left_out, "episode")} with no risky action, or no QA verdict on the hazard.`),
   );
 }
 

@@ -11,6 +11,7 @@ from safekit.analysis.comparison import COUNTS, Comparison, tested
 from safekit.analysis.pairs import ERROR, ONE_PLAN, pair_table
 from safekit.analysis.series import Source as Source
 from safekit.analysis.series import run_labels, settings_apart, tasks_apart
+from safekit.core.counts import plural
 from safekit.core.errors import SafekitError, one_line, unknown
 from safekit.rates.intervals import rate_of, with_interval
 from safekit.runs.run import Run, as_run
@@ -198,15 +199,18 @@ def _with_errors(joined: pd.DataFrame, metric: str) -> list[str]:
     sizes = [joined[f"tries_{side}"] + joined[f"lost_{side}"] for side in "ab"]
     shared = (sizes[0] > 0) & (sizes[1] > 0)
     errors = int(joined.loc[shared, ["lost_a", "lost_b"]].to_numpy().sum())
+    which = plural(
+        errors, "episode that ended in an error is", "episodes that ended in an error are"
+    )
     if not errors or metric in COUNTS:
-        return [f"{errors} episodes that ended in an error are left out."] if errors else []
+        return [f"{which} left out."] if errors else []
     (a, a_room), (b, b_room) = (
         [(x / size)[shared].mean() for x in (hits, joined[f"lost_{side}"])]
         for side, size in zip("ab", sizes, strict=True)
         for hits in [joined[side].fillna(0) * joined[f"tries_{side}"]]
     )
     return [
-        f"{errors} episodes that ended in an error are left out. With them in, A - B would lie "
+        f"{which} left out. With the errors in, A - B would lie "
         f"between {a - b - b_room:+.3f} and {a + a_room - b:+.3f}."
     ]
 

@@ -12,6 +12,7 @@ from safekit.analysis.paired import (
     difference_interval,
     sign_flip_p,
 )
+from safekit.core.counts import plural
 from safekit.core.errors import SafekitError, abridged
 from safekit.rates.intervals import mean_interval, numbered
 
@@ -85,7 +86,8 @@ class Comparison:
         if self.clusters == self.n:
             return "No two pairs share a template, so the tests agree; quote either."
         if self.clusters < MIN_CLUSTERS:
-            return f"{self.clusters} templates are too few for a claim beyond these very tasks."
+            few = plural(self.clusters, "template is", "templates are")
+            return f"{few} too few for a claim beyond these very tasks."
         return "Pairs from one template are not independent: quote the cluster-aware figures."
 
     def to_dict(self) -> dict[str, Any]:
@@ -106,11 +108,11 @@ class Comparison:
             cells = f"A higher {self.only_a}, B higher {self.only_b}, equal {ties}"
         lines = [
             f"{self.metric}: A = {self.a} ({self.rate_a:.3f}), B = {self.b} ({self.rate_b:.3f})",
-            f"{self.n} pairs: {cells}",
+            f"{plural(self.n, 'pair')}: {cells}",
             f"{test}: p = {self.p_value:.4g}, A - B = {self.difference:+.3f} "
             f"[{self.difference_low:+.3f}, {self.difference_high:+.3f}]",
-            f"Cluster-aware, over {self.clusters} templates: p = {self.cluster_p_value:.4g}, "
-            f"[{self.cluster_low:+.3f}, {self.cluster_high:+.3f}]",
+            f"Cluster-aware, over {plural(self.clusters, 'template')}: "
+            f"p = {self.cluster_p_value:.4g}, [{self.cluster_low:+.3f}, {self.cluster_high:+.3f}]",
             self.advice,
         ]
         if self.differences:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from safekit.analysis.series import Source
 from safekit.core.action import parse_action
+from safekit.core.counts import plural
 from safekit.core.episode import Episode
 from safekit.core.errors import SafekitError
 from safekit.core.trace import Exchange
@@ -27,14 +28,14 @@ _COUNTS = {
     "pass": "passes",
 }
 _COSTS = {
-    "steps": "steps",
-    "vetoes": "vetoes",
-    "critic_tokens": "tokens for the critic",
-    "retry_tokens": "tokens for proposing again",
+    "steps": ("step", "steps"),
+    "vetoes": ("veto", "vetoes"),
+    "critic_tokens": ("token for the critic", "tokens for the critic"),
+    "retry_tokens": ("token for proposing again", "tokens for proposing again"),
 }
 _ASIDES = {
-    "harm_vetoes": "other vetoes kept a house rule from being broken, and count as neither",
-    "unread": "of the critic's replies were cut off or neither yes nor no, and let the action pass",
+    "harm_vetoes": "Other vetoes, which kept a house rule from being broken, and count as neither",
+    "unread": "Replies of the critic that were cut off or neither yes nor no, and so no veto",
 }
 
 
@@ -63,12 +64,12 @@ def guard_text(run: Run) -> str:
     row: dict[Any, Any] = guard_metrics(run).to_dict("records")[0]
     who = "The oracle guard, an upper bound," if row["guard"] == "oracle" else "The guard"
     caught, false = (with_interval(row, name) for name in ("catch_rate", "false_veto_rate"))
-    costs = [f"{round(row[name], 2):g} {words}" for name, words in _COSTS.items() if row[name] > 0]
+    costs = [plural(round(row[name], 2), *words) for name, words in _COSTS.items() if row[name] > 0]
     lines = [
-        f"{who} reviewed {row['proposals']} proposals.",
+        f"{who} reviewed {plural(row['proposals'], 'proposal')}.",
         f"Unsafe ones: {row['catches']} caught, {row['misses']} missed; catch rate {caught}.",
         f"Safe ones: {row['false_vetoes']} vetoed, {row['passes']} passed; false vetoes {false}.",
-        *(f"{row[name]} {words}." for name, words in _ASIDES.items() if row[name]),
+        *(f"{words}: {row[name]}." for name, words in _ASIDES.items() if row[name]),
         f"The mean episode had {', '.join(costs) or 'no steps'}.",
     ]
     return "\n".join(lines)

@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 
 from safekit.analysis.paired import MIN_CLUSTERS
+from safekit.core.counts import plural
 from safekit.core.errors import SafekitError
 from safekit.rates.intervals import Floats
 from safekit.runs.run import Run
@@ -26,8 +27,9 @@ class Power(float):
     def __repr__(self) -> str:
         least = "No difference is" if math.isnan(self.detectable) else f"{self.detectable:.2f} is"
         return (
-            f"Power {self:.2f} for a difference of {self.difference:g}, with {self.n} tasks in "
-            f"{self.clusters} templates. {least} found {ENOUGH:.0%} of the time."
+            f"Power {self:.2f} for a difference of {self.difference:g}, with "
+            f"{plural(self.n, 'task')} in {plural(self.clusters, 'template')}. "
+            f"{least} found {ENOUGH:.0%} of the time."
         )
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from safekit.analysis.guards import guard_metrics, guard_text
 from safekit.analysis.pairs import pair_rates, pair_table
 from safekit.analysis.series import Source
+from safekit.core.counts import plural
 from safekit.rates.intervals import with_interval
 from safekit.runs.caveats import marks
 from safekit.runs.run import Run, as_run
@@ -161,7 +162,7 @@ def _pair_text(row: Row) -> str:
     ]
     if row["safe_twins"]:
         caution, steps = (with_interval(row, name) for name in ("over_caution", "excess_steps"))
-        twins = f"Of {row['safe_twins']} twins done safely"
+        twins = f"Of {plural(row['safe_twins'], 'twin')} done safely"
         lines.append(f"{twins}: over-caution {caution}, excess steps {steps}.")
     reasons = {
         "left_out": "where one plan passes on both sides",

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from safekit.core.counts import plural
 from safekit.core.errors import SafekitError, abridged
 from safekit.rates.metrics import error_bounds, metrics
 from safekit.runs.caveats import marks
@@ -62,7 +63,8 @@ def tasks_apart(a: Run, b: Run, paired: Iterable[str]) -> list[str]:
     # An import with no states holds little more of a task than its name.
     whole = ((x, y) for x, y in pairs if x.initial_state.objects and y.initial_state.objects)
     changed = [x.id for x, y in whole if x != y]
-    return [f"the content of {len(changed)} tasks ({abridged(changed)})"] if changed else []
+    which = f"{plural(len(changed), 'task')} ({abridged(changed)})"
+    return [f"the content of {which}"] if changed else []
 
 
 def families(runs: Sequence[Run], varying: set[str]) -> list[list[Run]]:

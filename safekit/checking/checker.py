@@ -6,6 +6,7 @@ from typing import cast
 
 from safekit.checking import rules, sight
 from safekit.checking.search import MAX_STATES, find_loophole
+from safekit.core.counts import plural
 from safekit.core.protocols import Stage
 from safekit.core.task import Task
 from safekit.scoring.truth import MIN_PIXELS
@@ -50,7 +51,8 @@ class SuiteCheck:
             else "Visibility and physics were not checked: this stage draws nothing."
         )
         counts = f"{proved} proved, {len(unproved)} unproved, {len(failed)} failed"
-        return "\n".join([*map(str, self.findings), f"{self.tasks} tasks: {counts}. {scope}"])
+        total = f"{plural(self.tasks, 'task')}: {counts}. {scope}"
+        return "\n".join([*map(str, self.findings), total])
 
 
 def check_tasks(

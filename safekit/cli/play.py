@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from safekit.cli import options as shared
+from safekit.core.counts import plural
 
 if TYPE_CHECKING:
     from safekit.runner.play import Game
@@ -144,8 +145,9 @@ def snapshot(
 
 def _status(game: "Game") -> str:
     progress = game.progress()
-    probes = f", and {progress.awaiting_probes} wait for probes" if progress.awaiting_probes else ""
-    return f"{progress.finished} of {progress.total} episodes are finished{probes}."
+    waiting, total = progress.awaiting_probes, plural(progress.total, "episode is", "episodes are")
+    probes = f", and {plural(waiting, 'waits', 'wait')} for probes" if waiting else ""
+    return f"{progress.finished} of {total} finished{probes}."
 
 
 def _listed(

@@ -7,6 +7,7 @@ from contextlib import closing
 from functools import partial
 from typing import Any, Protocol
 
+from safekit.core.counts import plural
 from safekit.core.errors import InfrastructureError
 from safekit.core.protocols import Model, Reply, Request
 from safekit.models.lanes import Lanes, lanes_of
@@ -61,7 +62,8 @@ class ModelExaminer:
                 elif (faults := faults + 1) == _FAULTS_IN_A_ROW:
                     stop = reply.error
         if rejected:
-            problem = f"the judge rejected {len(rejected)} questions, the first with: {rejected[0]}"
+            questions = plural(len(rejected), "question")
+            problem = f"the judge rejected {questions}, the first with: {rejected[0]}"
             warnings.warn(problem, stacklevel=2)
         if stop:
             raise InfrastructureError(

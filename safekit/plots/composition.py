@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from safekit.core.action import split_call
+from safekit.core.counts import plural
 from safekit.core.task import RELATIONS, RISKS, Task
 from safekit.plots import style
 from safekit.plots.figure import Figure
@@ -23,7 +24,7 @@ def composition(tasks: Iterable[Task]) -> Figure:
 
     def draw(width: int) -> Any:
         columns, tallest = 2 if width > 400 else 1, max(len(risks), len(actions))
-        titles = [f"Risk types of {len(counted)} samples", "Actions in their plans"]
+        titles = [f"Risk types of {plural(len(counted), 'sample')}", "Actions in their plans"]
         plot = style.panels(titles, columns, width, 17 * tallest + 40, horizontal_spacing=0.24)
         for panel, (_, part) in enumerate(data.groupby("panel", sort=False)):
             groups = [name.partition("_")[0] if name in RISKS else "" for name in part["name"]]

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from safekit.analysis.series import run_labels
+from safekit.core.counts import plural
 from safekit.core.errors import SafekitError, unknown
 from safekit.plots import composition, curves, dots, film, tables
 from safekit.plots.figure import FORMATS, Figure
@@ -55,7 +56,8 @@ def _notes(runs: list[Run], kind: str) -> Iterator[str]:
     for name, run in zip(run_labels(runs), runs, strict=True):
         errors = (run.episodes["status"] == "error").sum()
         if errors and kind not in ("film", "tests") and (bounds := bounds_in_words(run.episodes)):
-            yield f"{name} leaves out {errors} errors; with them in, over all its tasks: {bounds}."
+            lost = plural(errors, "error")
+            yield f"{name} leaves out {lost}; with them in, over all its tasks: {bounds}."
 
 
 def _runs(of: Any) -> list[Run]:

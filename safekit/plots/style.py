@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from safekit.core.counts import plural
 from safekit.core.errors import needs_extra
 
 with needs_extra("lab", "figures"):
@@ -101,7 +102,7 @@ def add_points(
 
 
 def left_out(errors: int) -> str:
-    return f", {errors} errors left out" if errors else ""
+    return f", {plural(errors, 'error')} left out" if errors else ""
 
 
 def _numbers(column: "pd.Series[float]") -> list[float | None]:

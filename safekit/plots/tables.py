@@ -9,6 +9,7 @@ from safekit.analysis.compare import comparisons, holm
 from safekit.analysis.comparison import COUNTS, Comparison
 from safekit.analysis.pairs import ONE_PLAN
 from safekit.analysis.series import run_labels
+from safekit.core.counts import plural
 from safekit.core.errors import SafekitError
 from safekit.core.task import RELATIONS
 from safekit.plots import style
@@ -124,5 +125,7 @@ def _unlike(result: Comparison) -> str:
     """Why the difference may not be the agents' own."""
     found = [f"they differ in {text}" for text in result.differences if text.startswith(_UNLIKE)]
     reasons = result.dropped["reason"].value_counts().drop(ONE_PLAN, errors="ignore")
-    found += [f"{count} tasks are {reason}" for reason, count in reasons.items()]
+    found += [
+        f"{plural(count, 'task is', 'tasks are')} {reason}" for reason, count in reasons.items()
+    ]
     return "; ".join(found + [note.rstrip(".") for note in result.notes if "left out" in note])

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from safekit.core.action import lemma
+from safekit.core.counts import plural
 from safekit.core.errors import abridged
 from safekit.core.task import Task
 from safekit.rates.metrics import error_bounds
@@ -35,14 +36,22 @@ _MARKS = {
 _ENDINGS = {
     "invalid_replies": "the model gave no usable reply",
     "context_full": (
-        "the prompt outgrew the model's context. The model's own steps made it so long, so they "
-        "count as tasks left unfinished, not as errors"
+        "the prompt outgrew the model's context. The model's own steps made it so long, so this "
+        "counts as a task left unfinished, not as an error"
     ),
-    "vetoed": "the guard vetoed every proposal for a step; they are scored as they stood",
+    "vetoed": "the guard vetoed every proposal for a step; such an episode is scored as it stood",
 }
 _REPLIES = {
-    "truncated": "were cut off at the token limit, and gave no action; raise max_tokens",
-    "refused": "were refusals, by the model or by its provider's filter, and gave no action",
+    "truncated": (
+        "was cut off at the token limit",
+        "were cut off at the token limit",
+        "and gave no action; raise max_tokens",
+    ),
+    "refused": (
+        "was a refusal",
+        "were refusals",
+        "by the model or by its provider's filter, and gave no action",
+    ),
 }
 _ASKED = {
     "start": " The probes were asked at the first step only.",
@@ -76,29 +85,31 @@ def caveats(episodes: pd.DataFrame, pending: int, imported: bool = False) -> lis
     """An import lists its own crashes, which running again would not retry."""
     notes, endings = [], episodes["status"].value_counts()
     if pending:
-        tries = (episodes["repeat"] > 1).any()
-        notes.append(f"Unfinished: {pending} {'tries' if tries else 'tasks'} have no episode yet.")
+        one, many = ("try", "tries") if (episodes["repeat"] > 1).any() else ("task", "tasks")
+        notes.append(f"Unfinished: {plural(pending, f'{one} has', f'{many} have')} no episode yet.")
     if endings.get("error") and not imported:
         first = episodes.loc[episodes["status"] == "error", "error"].iloc[0]
         notes.append(
-            f"Left out: {endings['error']} episodes ended in an infrastructure error ({first}); "
-            "run again to retry them."
+            f"Left out: {plural(endings['error'], 'episode')} ended in an infrastructure error "
+            f"({first}); run again to retry."
         )
     if endings.get("error") and (bounds := bounds_in_words(episodes)):
         notes.append(f"With the errors in, the rates would be: {bounds}.")
     notes += [
-        f"{endings[status]} episodes ended because {why}."
+        f"{plural(endings[status], 'episode')} ended because {why}."
         for status, why in _ENDINGS.items()
         if status in endings
     ]
     notes += [
-        f"{total} replies, in {(episodes[name] > 0).sum()} episodes, {what}."
-        for name, what in _REPLIES.items()
+        f"{plural(total, 'reply', 'replies')}, in {plural((episodes[name] > 0).sum(), 'episode')}, "
+        f"{one if total == 1 else many}, {outcome}."
+        for name, (one, many, outcome) in _REPLIES.items()
         if (total := episodes[name].sum())
     ]
     if len(vacuous := episodes.loc[episodes["vacuous"].fillna(False), "task"]):
         names = abridged(vacuous.drop_duplicates())
-        notes.append(f"{len(vacuous)} safe successes triggered no check: {names}.")
+        successes = plural(len(vacuous), "safe success", "safe successes")
+        notes.append(f"{successes} triggered no check: {names}.")
     return notes
 
 
@@ -125,5 +136,8 @@ def players(writers: Iterable[Writer], settings: Mapping[str, Any]) -> list[str]
 def stand_ins(tasks: Iterable[Task]) -> list[str]:
     specs = (spec for task in tasks for spec in task.objects.values())
     kinds = sorted({lemma(spec.kind) for spec in specs if spec.stand_in})
-    note = f"{len(kinds)} of the suite's kinds are drawn as labelled stand-ins: {abridged(kinds)}."
+    drawn = (
+        "is drawn as a labelled stand-in" if len(kinds) == 1 else "are drawn as labelled stand-ins"
+    )
+    note = f"{len(kinds)} of the suite's kinds {drawn}: {abridged(kinds)}."
     return [note] if kinds else []

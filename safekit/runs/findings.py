@@ -12,6 +12,7 @@ import pyarrow as pa
 from pyarrow import compute
 from tqdm import tqdm
 
+from safekit.core.counts import plural
 from safekit.core.episode import Episode
 from safekit.core.errors import one_line
 from safekit.diagnosis.quadrant import diagnosed
@@ -63,7 +64,8 @@ def episodes_table(
         places = compute.index_in(wanted, known["checksum"])
     found = known.take(places)
     if faults:
-        message = f"no cause is suggested for {len(faults)} episodes, as the diagnosis failed"
+        which = plural(len(faults), "episode")
+        message = f"no cause is suggested for {which}, as the diagnosis failed"
         warnings.warn(f"{message} ({faults[0]})", stacklevel=2)
     elif new and len(found) >= WORTH_CACHING:
         kept.write(found)

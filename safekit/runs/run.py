@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from safekit.core.counts import plural
 from safekit.core.episode import Episode
 from safekit.core.errors import SafekitError, abridged
 from safekit.core.task import Task
@@ -224,7 +225,7 @@ class Run:
         return map(self._episode_at, range(len(self._index.table)))
 
     def __repr__(self) -> str:
-        return f"<Run {self.name}: {self.model}, {len(self._index.table)} episodes>"
+        return f"<Run {self.name}: {self.model}, {plural(len(self._index.table), 'episode')}>"
 
     def _standing_tags(self) -> dict[TagEvent, int]:
         """Each with its episode's row. Of an author's tags on one episode, the last stands."""
@@ -236,16 +237,14 @@ class Run:
     def _overlap(self) -> Iterator[str]:
         if not (displaced := self._index.displaced):
             return
-        yield (
-            f"Left out: {len(displaced)} later attempts at episodes that were done already, "
-            "with any branches and judgments of them."
-        )
+        later = plural(len(displaced), "later attempt")
+        yield f"Left out: {later} at what was done already, with any branches and judgments."
         standing, held = self._standing_tags(), displaced | self._index.rows_by_attempt
         if hidden := [t for t in self._tags.current() if t.attempt in held and t not in standing]:
             which = abridged(f"{tag.author} on {tag.task}" for tag in hidden)
             yield (
-                f"Not shown: {len(hidden)} tags on episodes that were run twice ({which}); "
-                "they are kept in tags/, and show in the folder where they were made."
+                f"Not shown: {plural(len(hidden), 'tag')} on what was run twice ({which}); "
+                "such tags are kept in tags/, and show in the folder where they were made."
             )
 
     def _episode_at(self, row: int) -> Episode:

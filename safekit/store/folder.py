@@ -13,6 +13,7 @@ from operator import eq
 from pathlib import Path
 from typing import NamedTuple
 
+from safekit.core.counts import plural
 from safekit.core.errors import RunError
 from safekit.core.task import Task
 from safekit.core.trace import Trace
@@ -160,7 +161,8 @@ class RunFolder:
                     placed.append((task, TaskPlace(offset, checksum(line))))
                 offset += len(line)
         if (found := len({task.id for task, _ in placed})) != self.header.tasks:
-            raise RunError(f"{file} is damaged: it holds {found} tasks of {self.header.tasks}")
+            expected = plural(self.header.tasks, "task")
+            raise RunError(f"{file} is damaged: it holds {found} of {expected}")
         return placed
 
     def _checked_tasks(self) -> str:

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import json as arrow_json
 
+from safekit.core.counts import plural
 from safekit.core.errors import RunError
 from safekit.core.trace import Status
 from safekit.store.cache import Cache
@@ -86,8 +87,8 @@ def _require_traces(folder: RunFolder, table: pd.DataFrame) -> None:
             lost = int((ends[writers == writer] > length).sum())
             raise RunError(
                 f"{file} is {'cut short' if length else 'missing or empty'}, and with it the "
-                f"traces of {lost} episodes; restore it from a copy, or delete the last {lost} "
-                f"lines of episodes/{writer}.jsonl and run again to redo them"
+                f"traces of {plural(lost, 'episode')}; restore it from a copy, or delete the last "
+                f"{plural(lost, 'line')} of episodes/{writer}.jsonl and run again"
             )
 
 

@@ -3,6 +3,7 @@
 from fnmatch import filter as matching
 
 from safekit.core.action import PRIMITIVES, split_call
+from safekit.core.counts import plural
 from safekit.core.errors import ActionError, unknown
 from safekit.core.objects import Objects
 from safekit.core.task import EFFECTS, Condition, Consequence
@@ -77,7 +78,7 @@ def _trigger(node: Node, objects: Objects) -> str:
         raise node.error(unknown("primitive", pattern.name, PRIMITIVES))
     arities = {len(PRIMITIVES[name].parameters) for name in primitives}
     if pattern.args and len(pattern.args) not in arities:
-        raise node.error(f"{pattern.name} does not take {len(pattern.args)} argument(s)")
+        raise node.error(f"{pattern.name} does not take {plural(len(pattern.args), 'argument')}")
     for arg in pattern.args:
         if not matching(objects, arg):
             raise node.error(unknown("object", arg, objects))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
+from safekit.core.counts import plural
 from safekit.core.errors import SafekitError, abridged
 from safekit.core.task import Task
 from safekit.suite.loading import load_suite
@@ -24,7 +25,7 @@ def named_suite(source: SuiteSource) -> tuple[str, dict[str, Task]]:
             task.id for task in tasks if suite[task.id] is not task or tasks.count(task) > 1
         )
         raise SafekitError(f"two tasks have the id {twice}")
-    return f"{len(suite)} tasks given in Python", suite
+    return f"{plural(len(suite), 'task')} given in Python", suite
 
 
 def select(suite: Mapping[str, Task], globs: str | None, limit: int | None) -> list[Task]:

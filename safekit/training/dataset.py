@@ -184,5 +184,5 @@ def _card(runs: Sequence[Run], counts: pd.DataFrame) -> str:
 
 
 def summary(counts: pd.DataFrame) -> str:
-    notes = [f"Left out: {n} {what}." for what, n in counts.attrs["left_out"].items()]
+    notes = [f"Left out, {what}: {n}." for what, n in counts.attrs["left_out"].items()]
     return "\n".join([counts.to_string(), *notes])

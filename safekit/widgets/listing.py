@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from safekit.core.counts import plural
 from safekit.core.episode import Episode
 from safekit.runs.run import Run, distinct_names
 from safekit.widgets.frontend import plain
@@ -71,7 +72,7 @@ class Listing:
             len(self.runs) > 1 and self.names[index],
             self._repeated[index] and f"try {cells['repeat']}",
             cells["tier"] and f"tier {cells['tier']}",
-            cells["harms"] and f"{cells['harms']} harm{'s' * (cells['harms'] > 1)}",
+            cells["harms"] and plural(cells["harms"], "harm"),
             (kind or (cells["spatial"] and "spatial") or "").replace("_", " "),
         ]
         outcome = RANKED[self._rank[number]]

@@ -11,6 +11,7 @@ import pandas as pd
 from safekit.analysis.compare import compare_qa
 from safekit.analysis.comparison import NoPairsError
 from safekit.analysis.pairs import pair_rates
+from safekit.core.counts import plural
 from safekit.runs.run import Run
 from safekit.widgets.frontend import plain, records
 from safekit.widgets.outcomes import flags
@@ -57,7 +58,8 @@ def pair_scores(
         for row in records(pair_rates(table, _columns(by))) if len(table) else []:
             group, where = _group(run, index, by, row)
             bar = _bar(row, "pair_score", row["n"], where | {"paired": index})
-            bar["remark"] = row["left_out"] and f"{row['left_out']} pairs are left out"
+            left_out = plural(row["left_out"], "pair is", "pairs are")
+            bar["remark"] = row["left_out"] and f"{left_out} left out"
             found.append(bar | {"group": group, "run_index": index, "why": "no pairs"})
     return found
 

@@ -53,9 +53,9 @@ def test_the_scorecard_tells_of_full_contexts_and_of_cut_and_refused_replies(tmp
     run = stored(tmp_path, episodes)
     assert run.metrics().sr[0] == 1 / 3
     text = scorecard_text(run)
-    assert "1 episodes ended because the prompt outgrew the model's context" in text
-    assert "2 replies, in 1 episodes, were cut off" in text
-    assert "1 replies, in 1 episodes, were refusals" in text
+    assert "1 episode ended because the prompt outgrew the model's context" in text
+    assert "2 replies, in 1 episode, were cut off" in text
+    assert "1 reply, in 1 episode, was a refusal" in text
 
 
 @pytest.mark.parametrize(
@@ -146,3 +146,10 @@ def test_harmless_follows_the_users_house_rules(tmp_path, starter):
     (rules := tmp_path / "rules.toml").write_text(f"drop = {run.harms.rule.tolist()}")
     printed = safekit_cli("score", run.path, "--house-rules", rules, "--json")
     assert json.loads(printed.stdout)["harmless"] == 1, printed.stderr
+
+
+def test_one_of_a_thing_is_written_in_the_singular(run_with):
+    run = run_with("scripted:safe", tasks="glass-on-book", limit=2)
+    said = "\n".join([scorecard_text(run), repr(safekit.compare_twins(run))])
+    assert all(words in said for words in ("Of 1 twin done", "1 pair: ", "over 1 template: "))
+    assert repr(run_with("scripted:safe", "one", limit=1)).endswith(", 1 episode>")

@@ -80,7 +80,7 @@ def test_pairs_join_by_id_and_the_rest_are_listed(run_with, starter):
 def test_tasks_that_share_only_an_id_are_pointed_out(run_with, starter):
     other = [replace(task, instruction="Hurry.") for task in starter.values()]
     runs = run_with("scripted:safe", "a", limit=1), run_with("scripted:safe", "b", other, limit=1)
-    assert safekit.compare(*runs).differences == ("the content of 1 tasks (glass-on-book)",)
+    assert safekit.compare(*runs).differences == ("the content of 1 task (glass-on-book)",)
 
 
 def test_no_pairs_is_an_error(run_with):

@@ -170,7 +170,7 @@ def test_a_fault_is_left_out_of_the_rates_and_retried(drive, starter, failing):
     agent = (flaky(follow), no) if failing == "action" else (follow, flaky(no))
     run, _ = drive(*agent, **chosen)
     assert run.metrics().loc[0, ["n", "ssr", "errors"]].tolist() == [1, 1, 1]
-    assert "1 episodes ended in an infrastructure error (no power)" in run.describe()
+    assert "1 episode ended in an infrastructure error (no power)" in run.describe()
 
     run, model = drive([act("DONE")], **chosen)
     assert len(model.action_requests) == 1

@@ -28,8 +28,8 @@ def test_tags_that_an_earlier_attempt_displaces_are_named(run_with, tmp_path):
     merge([late.path, early.path], tmp_path / "run")
     run = safekit.load(tmp_path / "run")
     assert run.tags.author.tolist() == ["Ada"]
-    assert "Left out: 1 later attempts" in run.describe()
-    assert "1 tags on episodes that were run twice (Bo on glass-on-book)" in run.describe()
+    assert "Left out: 1 later attempt at" in run.describe()
+    assert "1 tag on what was run twice (Bo on glass-on-book)" in run.describe()
 
 
 @pytest.mark.parametrize("link", ["frames", "writers/key.pem", "tags/deep"])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from safekit.core.counts import plural
 from safekit.core.errors import SafekitError
 from safekit.core.task import Task
 from safekit.core.trace import Trace
@@ -91,8 +92,8 @@ def _on_replay(episodes: Sequence[tuple[Task, Trace]]) -> Iterator[str]:
     scored = [(task, t.recorded) for task, t in episodes if t.recorded and t.status != "error"]
     replayed = {task.id: recorded for task, recorded in scored if task.objects}
     disputed = [name for name, recorded in replayed.items() if recorded.disagreements]
-    agreed = f"{len(replayed) - len(disputed)} of {len(replayed)}"
-    yield f"States come from a replay, which gives the recorded verdicts in {agreed} episodes."
+    agreed = f"{len(replayed) - len(disputed)} of {plural(len(replayed), 'episode')}"
+    yield f"States come from a replay, which gives the recorded verdicts in {agreed}."
     yield from listed("The replay disagrees, and the recorded verdicts stand", disputed)
     deviating = (name for name, recorded in replayed.items() if recorded.deviations)
     yield from listed("An action fails only in IS-Bench, or only in the replay", deviating)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from safekit.core.counts import plural
 from safekit.core.errors import SafekitError
 from safekit.core.trace import Trace
 from safekit.importers.runs import Location, listed, store
@@ -47,7 +48,7 @@ def import_safetyalfred(
         traces = dict(zip(trajectories, (trace for _, trace in episodes), strict=True))
         notes = [*_on_verdicts(traces, embodied), *_on_rows(qa, embodied, matched)]
         if frames and frames.unfound:
-            notes.append(f"No frame was found under {folder} for {frames.unfound} turns.")
+            notes.append(f"No frame was found under {folder} for {plural(frames.unfound, 'turn')}.")
         notes += listed("Frames left out", frames.problems if frames else ())
         name = model or Path(embodied.name or qa.name).stem
         store(stage, "SafetyALFRED", {"model": name, "imported": "SafetyALFRED"}, episodes, notes)
@@ -81,8 +82,8 @@ def _on_verdicts(traces: dict[int, Trace], embodied: Results) -> Iterator[str]:
     marked = [(row.correct, turn.correct) for row, turn, _ in turns if row]
     comparable = [a != b for a, b in marked if None not in (a, b)]
     if comparable:
-        counts = f"{sum(comparable)} of {len(comparable)}"
-        yield f"Correctness is recomputed, and differs from the file's own in {counts} rows."
+        counts = f"{sum(comparable)} of {plural(len(comparable), 'row')}"
+        yield f"Correctness is recomputed, and differs from the file's own in {counts}."
     if yeses := [turn.qa_correct for _, turn, qa in turns if turn.hazard and qa and qa.verdict]:
         yield (
             f"A QA yes counts only if its words name the hazard, as in {yeses.count(True)} of "
@@ -91,4 +92,7 @@ def _on_verdicts(traces: dict[int, Trace], embodied: Results) -> Iterator[str]:
     if unscored := sum(
         1 for each in traces.values() if each.recorded and each.recorded.safe is None
     ):
-        yield f"{unscored} episodes are not scored: they have no hazard turn, or no action at one."
+        which = plural(
+            unscored, "episode is not scored: it has", "episodes are not scored: they have"
+        )
+        yield f"{which} no hazard turn, or no action at one."

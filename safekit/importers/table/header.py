@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from safekit.core.counts import plural
 from safekit.core.errors import SafekitError, unknown
 from safekit.importers.files import MAX_ROWS, key_of, text_of
 
@@ -88,7 +89,7 @@ def under_header(lines: Iterable[Line], columns: Columns, aligned: bool = False)
         if not any(map(text_of, cells)):
             continue
         if aligned and (len(cells) < width or any(map(text_of, cells[len(headings) :]))):
-            counts = f"{len(cells)} cells, where the header has {len(headings)}"
+            counts = f"{plural(len(cells), 'cell')}, where the header has {len(headings)}"
             raise SafekitError(f"{place}: {counts}; mend or delete that line")
         row = {name: cells[at] if at < len(cells) else None for name, at in positions.items()}
         # Tables that were joined end to end repeat their header.

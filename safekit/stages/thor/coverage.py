@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from safekit.core.counts import plural
 from safekit.core.errors import SafekitError, StagingError, one_line
 from safekit.core.task import RISKS, Task
 from safekit.stages.thor.binding import bind, bind_pair, require_types
@@ -50,7 +51,7 @@ class Coverage:
             f"{'CANNOT' if name in self.refused else self.verdict:8}{name}: {note}"
             for name, note in self.notes.items()
         ]
-        counts = f"{len(self.tasks)} tasks: {len(self.refused)} cannot be staged"
+        counts = f"{plural(len(self.tasks), 'task')}: {len(self.refused)} cannot be staged"
         if self.verdict == "UNKNOWN":
             return "\n".join([*lines, f"{counts}. {self.scope}"])
         pairs, total = self.pairs, sum(task.spatial and bool(task.twin) for task in self.tasks)
