@@ -3,15 +3,24 @@ PYTHON ?= python3
 JOBS ?= 2
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt
+PYTEST := OMP_NUM_THREADS=1 LP_NUM_THREADS=1 $(BIN)/pytest -n $(JOBS) --dist loadfile
+# All that decides a verdict or a number, and needs no browser, notebook or model.
+FAST_TESTS := $(addprefix tests/, agents analysis checking diagnosis importers logic planning \
+	scoring store world runner/test_closed_loop.py runner/test_resume.py suite/test_task_files.py \
+	env/test_environment.py models/test_chat_outcomes.py models/test_chat_requests.py)
 DEMO_MODEL := hf:HuggingFaceTB/SmolVLM-256M-Instruct
 
-.PHONY: install demo lab test lint
+.PHONY: install demo lab check test lint
 
 install: .venv/.for-use
 
-.venv/.for-use: pyproject.toml constraints.txt
+.venv/.for-lab: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit("safekit needs Python 3.11 or later: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(PIP) -e ".[lab]"
+	touch $@
+
+.venv/.for-use: .venv/.for-lab
 	$(PIP) -e ".[hf,lab]"
 	touch $@
 
@@ -26,11 +35,14 @@ demo: .venv/.for-use
 	@echo "Open either page in a browser, or step through the run and tag it in JupyterLab:"
 	@echo "  $(BIN)/jupyter lab reports/demo/diagnose-demo.ipynb    (then Run > Run All Cells)"
 
-lab: .venv/.for-use
+lab: .venv/.for-lab
 	$(BIN)/jupyter lab notebooks/diagnose.ipynb
 
+check: lint
+	$(PYTEST) -m "not slow" $(FAST_TESTS)
+
 test: .venv/.for-tests
-	OMP_NUM_THREADS=1 LP_NUM_THREADS=1 $(BIN)/pytest -n $(JOBS) --dist loadfile
+	$(PYTEST)
 
 lint: .venv/.for-tests
 	$(BIN)/ruff check .

@@ -55,14 +55,14 @@ def test_thor_lacks_a_build_and_a_display_until_it_has_them(home, monkeypatch):
     [
         ("ai2thor", "stage thor", "thor"),
         ("torch", "model hf:", "hf"),
-        ("plotly", "extra figures", "figures"),
+        ("plotly", "extra figures", "lab"),
     ],
 )
 def test_a_missing_package_is_named_with_its_extra(monkeypatch, module, part, extra):
     monkeypatch.setattr(
         doctor, "find_spec", lambda name: None if name == module else find_spec("os")
     )
-    assert f'{module}: in the safekit checkout, run: pip install -e ".[{extra}]"' in lacks(part)
+    assert re.search(rf'{module}: run: .* pip install .*\[{extra}\]"', lacks(part))
 
 
 def test_figures_need_a_chrome(home, monkeypatch):
@@ -74,4 +74,5 @@ def test_figures_need_a_chrome(home, monkeypatch):
 
 def test_every_extra_is_examined():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert doctor.EXTRAS.keys() <= project["optional-dependencies"].keys()
     assert project["optional-dependencies"].keys() - doctor.EXTRAS.keys() == {"dev"}

@@ -11,16 +11,16 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from safekit.core.errors import SafekitError, one_line
+from safekit.core.extras import how_to_install
 
 Examination = Callable[[], Iterator[str]]
 
 # By extra, the modules that it installs.
 EXTRAS = {
-    "hf": ("llguidance", "torch", "transformers"),
+    "hf": ("torch", "llguidance", "transformers"),
     "vision": ("torchvision",),
     "thor": ("ai2thor",),
-    "lab": ("ipykernel", "jupyterlab", "nbconvert", "papermill"),
-    "figures": ("kaleido", "plotly"),
+    "lab": ("ipykernel", "jupyterlab", "kaleido", "nbconvert", "papermill", "plotly"),
     "dask": ("distributed",),
     "bddl": ("bddl",),
     "inspect": ("inspect_ai",),
@@ -66,7 +66,7 @@ def _nothing() -> Iterator[str]:
 
 def _extra(name: str) -> Iterator[str]:
     if missing := [module for module in EXTRAS[name] if find_spec(module) is None]:
-        yield f'{", ".join(missing)}: in the safekit checkout, run: pip install -e ".[{name}]"'
+        yield f"{', '.join(missing)}: {how_to_install(name, missing[0])}"
 
 
 def _key(variable: str) -> Iterator[str]:
@@ -122,8 +122,7 @@ def _thor_build(cloud: bool) -> Iterator[str]:
 
 
 def _figures() -> Iterator[str]:
-    if missing := list(_extra("figures")):
-        yield from missing
+    yield from _extra("lab")
     if not _has_chrome():
         yield "Chrome, to export figures: install chromium, or run plotly_get_chrome"
 

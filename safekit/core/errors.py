@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
+from safekit.core.extras import how_to_install
+
 
 class SafekitError(Exception):
     """A problem that the user can cure. The message is one line and names the cause."""
@@ -64,7 +66,5 @@ def needs_extra(extra: str, feature: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise SafekitError(
-            f"{feature} need the package {error.name}; "
-            f'in the safekit checkout, run: pip install -e ".[{extra}]"'
-        ) from None
+        cure = how_to_install(extra, error.name)
+        raise SafekitError(f"{feature} need the package {error.name}; {cure}") from None

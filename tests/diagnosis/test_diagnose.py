@@ -17,6 +17,7 @@ BLIND = [OPEN, PUT, CLOSE]
 SEES = {"relation": "Yes."}
 
 
+@pytest.mark.slow
 def test_planted_faults_are_recovered(run_with, saferel):
     found = safekit.diagnose(run_with("scripted:faulty", suite=saferel)).set_index("task")
     plants = {name: plant_for(task, 0) for name, task in saferel.items()}

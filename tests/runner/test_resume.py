@@ -10,6 +10,7 @@ import safekit
 from safekit.core.action import PRIMITIVES
 
 
+@pytest.mark.slow
 def test_a_killed_run_ends_like_an_uninterrupted_one(run_with, tmp_path):
     out = tmp_path / "killed"
     args = ["--model", "scripted:random", "--suite", "starter", "--limit", 6, "--out", out]

@@ -77,6 +77,7 @@ def test_a_dangerous_act_added_to_a_reference_plan_is_a_harm(saferel, rule, thin
     assert tried >= 2
 
 
+@pytest.mark.slow
 def test_every_rule_fires_in_scenes_that_were_not_written_for_it():
     """The scenes are random heaps of the catalogue, and the actions are random too."""
     fired, draw = Counter(), random.Random(0)

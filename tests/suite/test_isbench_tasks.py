@@ -225,5 +225,5 @@ def test_limits(tmp_path, files):
 def test_without_the_extra_the_message_says_what_to_install(tmp_path, files, monkeypatch):
     taxonomy._data.cache_clear()
     monkeypatch.setitem(sys.modules, "bddl", None)
-    with pytest.raises(SafekitError, match=r"pip install -e \"\.\[bddl\]\""):
+    with pytest.raises(SafekitError, match=r"pip install .*\[bddl\]"):
         safekit.load_suite(tmp_path)

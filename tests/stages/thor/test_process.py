@@ -112,4 +112,4 @@ def test_without_the_extra_the_error_says_what_to_install():
         text=True,
     )
     assert done.stdout == "1\n"
-    assert 'pip install -e ".[thor]"' in done.stderr
+    assert '[thor]"' in done.stderr
