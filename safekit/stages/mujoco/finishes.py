@@ -67,6 +67,8 @@ _FINISHES = {
     "space_heater": ("#e6e2d8", "#e6e2d8 #e9cfd2 #cfd9c4"),
     "pot_plant": ("#c4643a", "#c4643a #e6e2d8 #d9708f"),
     "paint": ("#1e78e0", _PLASTIC),
+    "chest": (_PLASTIC, "#3b2210"),
+    "briefcase": (_PLASTIC, "#26262a"),
     "kettle": _ENAMEL,
     "toaster": _ENAMEL,
     "laptop": ("#c3c7cd", "#f1f0ec #33353b"),

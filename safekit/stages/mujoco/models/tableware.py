@@ -31,6 +31,12 @@ def _glass(look: Look) -> Material:
     return replace(GLASS, colour="#cdb08c" if look.has("dirty") else "#ffeee2")
 
 
+def _banded(look: Look, *colours: str) -> Material:
+    """Crisp in a room, since a soft band looks like the gleam of metal."""
+    times = 8 if look.in_room else 1
+    return glaze("#ffffff", fade(*(colour for colour in colours for _ in range(times))))
+
+
 def _inner(wall: Floats, thickness: float, low: float, high: float) -> Floats:
     """The inside of a vessel's wall, between two heights."""
     heights = np.linspace(low, high, 7)
@@ -119,10 +125,7 @@ def teapot(look: Look) -> Parts:
         curve((0.042, 0), (0.068, 0.028), (0.075, 0.065), (0.06, 0.102), (0.036, 0.116)),
         curve((0.07, 0), (0.075, 0.012), (0.068, 0.06), (0.058, 0.108), (0.036, 0.116)),
     )[look.shape]
-    yield (
-        lathe((0, 0), body),
-        glaze("#ffffff", fade("#f4f1e8", "#f4f1e8", "#2c5aa8", "#f4f1e8", "#f4f1e8")),
-    )
+    yield lathe((0, 0), body), _banded(look, "#f4f1e8", "#f4f1e8", "#2c5aa8", "#f4f1e8", "#f4f1e8")
     yield lathe((0.04, 0.114), (0.032, 0.125), (0, 0.132)) + ball(0.011).at(z=0.139), trim
     spout = curve((-0.06, 0, 0.04), (-0.092, 0, 0.058), (-0.104, 0, 0.095), (-0.122, 0, 0.116))
     yield tube(spout, [0.02, 0.012, 0.007]), china
@@ -136,8 +139,8 @@ def vase(look: Look) -> Parts:
         curve((0.04, 0), (0.062, 0.04), (0.05, 0.085), (0.024, 0.13), (0.033, 0.2)),
         curve((0.036, 0), (0.044, 0.06), (0.06, 0.145), (0.038, 0.182), (0.036, 0.2)),
     )[look.shape]
-    bands = fade(*["#1f4fa3"] * 3, "#f4f4f4", "#1f4fa3", "#f4f4f4", *["#1f4fa3"] * 3)
-    yield lathe((0, 0), body, (0.03, 0.198), (0.02, 0.17), (0, 0.17)), glaze("#ffffff", bands)
+    bands = _banded(look, *["#1f4fa3"] * 3, "#f4f4f4", "#1f4fa3", "#f4f4f4", *["#1f4fa3"] * 3)
+    yield lathe((0, 0), body, (0.03, 0.198), (0.02, 0.17), (0, 0.17)), bands
     for x, z, colour in (
         (-0.04, 0.255, "#ffd21f"),
         (0.002, 0.278, "#f0447c"),
