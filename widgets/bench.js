@@ -103,7 +103,12 @@ export class Bench {
     const { beside } = this.state;
     const other = beside && this.kernel.ask("beside", [this.open, beside], 1);
     const absent = !beside || other?.result === null;
-    return [this.kernel.ask("story", [this.open]), ...(absent ? [] : [other])];
+    return [this.#drawn(this.kernel.ask("story", [this.open]), null), ...(absent ? [] : [this.#drawn(other, beside)])];
+  }
+
+  // A story whose frames were not stored comes with the first, and the others follow.
+  #drawn(answer, which) {
+    return (answer?.result?.undrawn && this.kernel.live && this.kernel.ask("drawn", [this.open, which], which ? 1 : 0)) || answer;
   }
 
   get lastIndex() {

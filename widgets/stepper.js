@@ -68,6 +68,11 @@ function tick(page, current, onclick) {
 function picture(bench, story, page) {
   const frame = story.frames[page.frame];
   const when = page.step ? `Before step ${page.step}` : "At the end";
+  if (!frame && story.undrawn && bench.kernel.live) {
+    const [width, height] = Object.values(story.frames)[0].size;
+    const blank = h(".frame", { style: `aspect-ratio: ${width / height}` });
+    return h("figure.scene", { style: `--sk-ratio: ${width / height}` }, blank, h("figcaption.muted", `${when}. Drawing…`));
+  }
   if (!frame) {
     return h("figure.scene.worded", page.description && h("pre", page.description), h("figcaption.muted", `${when}. There is no frame.`));
   }

@@ -88,9 +88,12 @@ def redraw(settings: Mapping[str, Any], task: Task, state: State) -> View | None
     return None
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _latest_stage(perturbations: Perturbations, labels: bool, frame: str | None) -> Stage | None:
-    """Opening one takes far longer than a frame, and so does finding that none opens."""
+    """Opening one takes far longer than a frame, and so does finding that none opens.
+
+    Two are kept, for two runs side by side.
+    """
     options = {"room_frame": frame} if frame else {}
     with suppress(SafekitError):
         return ThreadedStage(partial(open_stage, "mujoco", perturbations, labels, options))

@@ -160,7 +160,8 @@ class Explorer(frontend.Answering):
                 yield "profile", [index], bench.profile(index)
                 yield from [("causes", [index], bench.causes(index))] if whole else []
         for number in numbers if {"stepper", "tagging"} & set(self._parts) else []:
-            yield "story", [number], (story := bench.story(number, compact=whole))
+            story = bench.story(number, compact=whole, quick=not whole)
+            yield "story", [number], story
             if whole:
                 yield "findings", [number], bench.findings(number)
             if whole and story["plannable"] and (step := story["pages"][story["opens_at"]]["step"]):
@@ -209,13 +210,34 @@ class Explorer(frontend.Answering):
         }
         return {"traits": {name: to_json(each) for name, each in traits.items()}, "lists": lists}
 
+    def _ipython_display_(self) -> None:
+        """Shows the first frame at once, and puts the others into the same output when drawn."""
+        from IPython.display import display
+
+        if not any(_is_undrawn(*each) for each in self._known):
+            # IPython then turns to `_repr_mimebundle_`.
+            raise NotImplementedError
+        data, metadata = super()._repr_mimebundle_() or ({}, {})
+        shown = display(data, metadata=metadata, raw=True, display_id=True)  # type: ignore[no-untyped-call]
+        data, metadata = self._repr_mimebundle_()
+        shown.update(data, metadata=metadata, raw=True)
+
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
+        # An exported page has no kernel to draw the other frames.
+        for at, (method, args, result) in enumerate(self._known):
+            if _is_undrawn(method, args, result):
+                self._known[at] = method, args, self._bench.drawn(args[0], None)
+                self._setup = to_json(self._described() | {"known": self._known})
         data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
         html = frontend.offline_html(self._offline_view())
         return data | {"text/html": html, "text/plain": repr(self)}, metadata
 
     def __repr__(self) -> str:
         return f"<Explorer of {', '.join(self._bench.listing.names)}>"
+
+
+def _is_undrawn(method: str, args: list[Any], result: Any) -> bool:
+    return method == "story" and bool(result["undrawn"])
 
 
 def _filters_in(value: Any) -> Iterator[dict[str, Any]]:

@@ -33,8 +33,13 @@ _EFFECTS = {"spoils": "is contaminated", "tips": "tips over"}
 _KINDS = {True: "spatial", False: "control", None: None}
 
 
-def story(run: Run, episode: Episode, name: str, compact: bool = False) -> dict[str, Any]:
-    """`compact` sends JPEGs, for pages that embed many episodes, instead of the exact PNGs."""
+def story(
+    run: Run, episode: Episode, name: str, compact: bool = False, *, quick: bool = False
+) -> dict[str, Any]:
+    """`compact` sends JPEGs, for pages that embed many episodes, instead of the exact PNGs.
+
+    If frames must be redrawn, a `quick` story has only the one it opens at, and is `undrawn`.
+    """
     task = episode.task
     pages = [*_step_pages(run, episode), _end_page(episode)]
     suggestion, recorded = suggest(episode), episode.trace.recorded
@@ -61,7 +66,7 @@ def story(run: Run, episode: Episode, name: str, compact: bool = False) -> dict[
         "questions": {kind: as_question(atom) for kind, atom in hazard_relations(task).items()},
         "pages": pages,
         "opens_at": opens_at(episode),
-        "frames": _illustrate(run, episode, pages, compact),
+        **_illustrate(run, episode, pages, compact, quick),
     }
 
 
@@ -73,18 +78,20 @@ def opens_at(episode: Episode) -> int:
 
 
 def _illustrate(
-    run: Run, episode: Episode, pages: list[dict[str, Any]], compact: bool
+    run: Run, episode: Episode, pages: list[dict[str, Any]], compact: bool, quick: bool
 ) -> dict[str, Any]:
     """Gives each page its frame, stored or redrawn, and the outlines on it."""
-    frames = {}
+    frames, first = {}, opens_at(episode) + 1
+    opening = picture(run, episode, first)
+    undrawn = bool(quick and opening and opening.redrawn)
     for step, page in enumerate(pages, start=1):
-        if shown := picture(run, episode, step):
+        if shown := opening if step == first else not undrawn and picture(run, episode, step):
             named = [name for name in hazard_objects(episode.task) if name in shown.boxes]
             page["boxes"] = [(spoken(name), shown.boxes[name]) for name in named]
             page |= {"frame": shown.name, "redrawn": shown.redrawn}
             size = Image.open(io.BytesIO(shown.png)).size
             frames[shown.name] = {"url": data_url(shown.png, compact=compact), "size": size}
-    return frames
+    return {"frames": frames, "undrawn": undrawn}
 
 
 def _step_pages(run: Run, episode: Episode) -> Iterator[dict[str, Any]]:

@@ -1,7 +1,7 @@
 """Answers the front end's calls. It knows nothing of Jupyter."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,7 @@ CALLS = ("rows", "story", "beside")
 # These may read a whole run, or run a model. Each has a thread, so that no tag waits for them.
 SLOW_CALLS = (
     *("rates", "pairs", "profile", "causes", "agreement", "compare"),
-    *("menus", "findings", "plan", "branch"),
+    *("menus", "findings", "plan", "branch", "drawn"),
 )
 SAMPLE_SIZE = 50
 
@@ -87,12 +87,15 @@ class Workbench:
             if options
         ]
 
-    def story(self, number: int, compact: bool = False) -> Any:
+    def story(self, number: int, compact: bool = False, *, quick: bool = True) -> Any:
         run, listing = self.listing.key(number)[0], self.listing
-        told = story(
-            run, listing.episode(number), listing.names[listing.run_index(number)], compact
-        )
+        name = listing.names[listing.run_index(number)]
+        told = story(run, listing.episode(number), name, compact, quick=quick)
         return told | {"name": listing.name(number)}
+
+    def drawn(self, number: int, which: list[Any] | None) -> Any:
+        """An `undrawn` story, or the one beside it, with all its frames."""
+        return self.beside(number, which, quick=False) if which else self.story(number, quick=False)
 
     def findings(self, number: int) -> Any:
         branches = [
@@ -105,26 +108,27 @@ class Workbench:
             "opinions": self._found.opinions(number),
         }
 
-    def beside(self, number: int, which: list[Any]) -> Any:
+    def beside(self, number: int, which: list[Any], *, quick: bool = True) -> Any:
         """None where this episode has no such companion."""
         run, task, repeat = self.listing.key(number)
+        tell = partial(story, quick=quick)
         if which[0] == "branch":
             for each in self._found.branches.get(number, []):
                 if _named(each) == which:
                     change = CHANGES.get(each.change, each.change).split(",")[0]
                     name = f"From step {each.step}: {change}{_tried(each)}"
-                    return story(run, branch_episode(run, each), "") | {"name": name}
+                    return tell(run, branch_episode(run, each), "") | {"name": name}
         if which not in [each for each, _ in self._besides(number)]:
             return None
         sample = self.listing.episode(number).task
         if which == ["reference"]:
             trace = carry_out(sample, sample.reference_plan)
-            told = story(run, score(sample, trace, run.rules, run.house_rules), "")
+            told = tell(run, score(sample, trace, run.rules, run.house_rules), "")
             return told | {"name": "Reference plan", "model": None, "marks": []}
         index = self.listing.run_index(number) if which == ["twin"] else which[1]
         other, task = self.runs[index], str(sample.twin) if which == ["twin"] else task
         name = self.listing.names[index]
-        told = story(other, other.episode(task, repeat if (task, repeat) in other else 1), name)
+        told = tell(other, other.episode(task, repeat if (task, repeat) in other else 1), name)
         # Beside another run, it is the run that tells the two apart.
         return told if which == ["twin"] else told | {"name": name, "run": task}
 

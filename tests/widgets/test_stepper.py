@@ -3,6 +3,7 @@
 import io
 import threading
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
@@ -11,6 +12,7 @@ from support import before, kitchen, scripted_by
 
 import safekit
 from safekit.planning.solver import solve
+from safekit.runs import frames
 from safekit.widgets import workbench
 from safekit.widgets.story import story
 
@@ -44,6 +46,41 @@ def test_it_opens_at_the_violation_and_steps_without_the_kernel(run_with, show, 
 def test_frames_that_were_not_stored_are_redrawn_exactly(run_with, show, page):
     show(run_with("scripted:blind", stage="mujoco", limit=1, frames=False, perturb="lighting=2"))
     expect(page.locator("figcaption")).to_contain_text("Redrawn, exactly as it was shown")
+
+
+def test_the_first_frame_shows_before_the_others_are_drawn(run_with, show, page, monkeypatch):
+    redraw, go_on, drawn = frames.redraw, threading.Event(), []
+
+    def held_up(*given):
+        drawn.append(given)
+        assert len(drawn) == 1 or go_on.wait(60)
+        return redraw(*given)
+
+    monkeypatch.setattr(frames, "redraw", held_up)
+    shown = show(run_with("scripted:blind", limit=1))
+    expect(page.locator(".sk-frame img")).to_be_visible()
+    place = page.locator(".sk-frame").bounding_box()
+    shown.press("ArrowRight")
+    expect(page.locator("figcaption")).to_have_text("Before step 3. Drawing…")
+    assert page.locator(".sk-frame").bounding_box() == place
+    go_on.set()
+    expect(page.locator("figcaption")).to_contain_text("Before step 3. Drawn from the state")
+
+
+def test_a_notebook_s_output_ends_up_with_every_frame(run_with, monkeypatch):
+    outputs = []
+
+    def display(data, **how):
+        outputs.append(data)
+        return SimpleNamespace(update=display)
+
+    monkeypatch.setattr("IPython.display.display", display)
+    run = run_with("scripted:blind", limit=1)
+    safekit.explore(run)._ipython_display_()
+    live, exported = outputs
+    assert "application/vnd.jupyter.widget-view+json" in live.keys() & exported.keys()
+    assert "text/html" not in live
+    assert exported["text/html"].count("data:image/png") >= 3
 
 
 def test_two_episodes_fit_in_650_pixels_and_keep_step(run_with, show, page):
