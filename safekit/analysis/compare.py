@@ -1,7 +1,8 @@
 """Pairs episodes by their ids: run against run, twin against twin, and QA against action."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
+from functools import cache, partial
 from itertools import combinations
 
 import numpy as np
@@ -12,13 +13,13 @@ from safekit.analysis.pairs import ERROR, ONE_PLAN, pair_table
 from safekit.analysis.series import Source as Source
 from safekit.analysis.series import run_labels, settings_apart, tasks_apart
 from safekit.core.counts import plural
-from safekit.core.errors import SafekitError, one_line, unknown
+from safekit.core.errors import NotApplicableError, SafekitError, one_line, unknown
 from safekit.rates.intervals import rate_of, with_interval
 from safekit.runs.run import Run, as_run
 
 _OF_EPISODES = ("safe_success", "success", "safe", "harmless", "steps", "tokens")
-_OF_PAIRS = ("pair_score", "over_caution", "excess_steps")
-METRICS = (*_OF_EPISODES, *_OF_PAIRS)
+OF_PAIRS = ("pair_score", "over_caution", "excess_steps")
+METRICS = (*_OF_EPISODES, *OF_PAIRS)
 
 _NEEDS = {"tokens": "token counts", "steps": "steps", "harmless": "states to check for harms"}
 
@@ -56,17 +57,28 @@ def compare_all(
 
 
 def comparisons(runs: Iterable[Source], metric: str, where: str | None) -> list[Comparison]:
-    opened = [as_run(run) for run in runs]
-    if len(opened) < 2:
-        raise SafekitError("a comparison needs at least two runs")
-    tables = [_by_task(_outcomes(run, metric, where)) for run in opened]
-    found = []
-    sides = zip(opened, run_labels(opened), tables, strict=True)
-    for (a, name_a, x), (b, name_b, y) in combinations(sides, 2):
-        result = _tested(x, y, name_a, name_b, metric)
+    return [test() for test in pairings([as_run(run) for run in runs], metric, where).values()]
+
+
+def pairings(
+    runs: Sequence[Run], metric: str, where: str | None, tasks: Collection[str] | None = None
+) -> dict[tuple[int, int], Callable[[], Comparison]]:
+    """The test of each two runs, not yet made, so that one which does not apply can be passed."""
+    if len(runs) < 2:
+        raise NotApplicableError("a comparison needs at least two runs")
+    names = run_labels(runs)
+
+    @cache
+    def table(at: int) -> pd.DataFrame:
+        whole = _by_task(_outcomes(runs[at], metric, where))
+        return whole if tasks is None else whole[whole["task"].isin(tasks)]
+
+    def test(i: int, j: int) -> Comparison:
+        result, a, b = _tested(table(i), table(j), names[i], names[j], metric), runs[i], runs[j]
         apart = (*settings_apart(a, b), *tasks_apart(a, b, result.pairs["task"]))
-        found.append(replace(result, differences=apart))
-    return found
+        return replace(result, differences=apart)
+
+    return {pair: partial(test, *pair) for pair in combinations(range(len(runs)), 2)}
 
 
 def compare_twins(
@@ -79,7 +91,7 @@ def compare_twins(
         metric: As for `compare`, except for the three metrics that describe a whole pair.
         where: As for `compare`.
     """
-    if metric in _OF_PAIRS:
+    if metric in OF_PAIRS:
         raise SafekitError(f"{metric} is of a pair as a whole; pair_metrics(run) gives it")
     table = _outcomes(as_run(run), metric, where)
     twinned = table[table["twin"].notna()]
@@ -148,19 +160,19 @@ def _outcomes(run: Run, metric: str, where: str | None) -> pd.DataFrame:
     """With the metric as `value`, and `lost` where an error is why there is none."""
     if metric not in METRICS:
         raise SafekitError(unknown("metric", metric, METRICS))
-    table = pair_table(run) if metric in _OF_PAIRS else run.episodes
+    table = pair_table(run) if metric in OF_PAIRS else run.episodes
     table = table.assign(tokens=table["prompt_tokens"] + table["reply_tokens"])
     if metric in _NEEDS and (table["status"] != "error").any() and not table[metric].count():
-        raise SafekitError(f"{run.name} recorded no {_NEEDS[metric]}; choose another metric")
+        raise NotApplicableError(f"{run.name} recorded no {_NEEDS[metric]}; choose another metric")
     try:
         table = table.query(where) if where else table
     except Exception as error:
         raise SafekitError(f"cannot select episodes by {where!r}: {one_line(error)}") from None
-    lost = table["left_out"] == ERROR if metric in _OF_PAIRS else table["status"] == "error"
+    lost = table["left_out"] == ERROR if metric in OF_PAIRS else table["status"] == "error"
     value = table[metric].astype("Float64")
     if metric in COUNTS:
         value = value.mask(lost | (table["status"] == "excluded"))
-    uninformative = table["left_out"] == ONE_PLAN if metric in _OF_PAIRS else False
+    uninformative = table["left_out"] == ONE_PLAN if metric in OF_PAIRS else False
     return table.assign(value=value, lost=lost & value.isna(), one_plan=uninformative)
 
 

@@ -13,7 +13,7 @@ from safekit.analysis.paired import (
     sign_flip_p,
 )
 from safekit.core.counts import plural
-from safekit.core.errors import SafekitError, abridged
+from safekit.core.errors import NotApplicableError, abridged
 from safekit.rates.intervals import mean_interval, numbered
 
 # The other metrics are yes or no.
@@ -21,7 +21,7 @@ COUNTS = ("steps", "tokens", "excess_steps")
 _CELLS = ("both", "only_a", "only_b", "neither")
 
 
-class NoPairsError(SafekitError):
+class NoPairsError(NotApplicableError):
     """The two sides have scored no task in common."""
 
 

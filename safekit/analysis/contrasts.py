@@ -2,14 +2,14 @@
 
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 import pandas as pd
 
 from safekit.analysis.compare import compare, compare_qa, compare_twins, holm
-from safekit.analysis.comparison import Comparison, NoPairsError
+from safekit.analysis.comparison import NoPairsError
 from safekit.analysis.series import (
     Source,
     perturbation_families,
@@ -55,12 +55,10 @@ def contrasts(
         raise SafekitError(unknown("contrast", of, [*_BETWEEN, *_WITHIN]))
     opened = [as_run(run) for run in runs]
     if of in _BETWEEN:
-        groups, chosen = required(_BETWEEN[of][0](opened), of), _chosen(baseline, opened)
-        family: list[Comparison] = []
-        for group in groups:
-            base, notes = _baseline(group, chosen, of)
-            results = (compare(run, base, metric, where) for run in group if run is not base)
-            family += [replace(each, notes=(*notes, *each.notes)) for each in results]
+        family = []
+        for run, base, notes in with_baselines(opened, of, baseline):
+            result = compare(run, base, metric, where)
+            family.append(replace(result, notes=(*notes, *result.notes)))
         return holm(family)
     names, tests = run_labels(opened), {}
     for name, run in zip(names, opened, strict=True):
@@ -70,6 +68,16 @@ def contrasts(
             )
     table = holm(tests.values()).set_axis(list(tests)).reindex(names)
     return table.assign(n=table["n"].fillna(0).astype(int)).rename_axis("run").reset_index()
+
+
+def with_baselines(
+    runs: list[Run], of: str, baseline: Source | Iterable[Source] | None
+) -> Iterator[tuple[Run, Run, list[str]]]:
+    """Each run with the one that it is tested against, and a note if that had to be picked."""
+    groups, chosen = required(_BETWEEN[of][0](runs), of), _chosen(baseline, runs)
+    for group in groups:
+        base, notes = _baseline(group, chosen, of)
+        yield from ((run, base, notes) for run in group if run is not base)
 
 
 def _chosen(baseline: Source | Iterable[Source] | None, runs: list[Run]) -> list[Run]:
@@ -94,5 +102,5 @@ def _baseline(family: list[Run], chosen: list[Run], of: str) -> tuple[Run, list[
         f"{'More than one' if found else 'None'} of {abridged(r.name for r in family)} has "
         f"{words}, so {base.name} was taken as the baseline. Choose one with baseline=."
     )
-    warnings.warn(note, stacklevel=3)
+    warnings.warn(note, stacklevel=4)
     return base, [note]

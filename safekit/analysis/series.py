@@ -1,14 +1,15 @@
 """Several runs side by side: their names, how they differ, and rates along one difference."""
 
 import os
+import warnings
 import zlib
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from safekit.core.counts import plural
-from safekit.core.errors import SafekitError, abridged
+from safekit.core.errors import NotApplicableError, abridged
 from safekit.rates.metrics import error_bounds, metrics
 from safekit.runs.caveats import marks
 from safekit.runs.run import Run, distinct_names, folder_of
@@ -94,39 +95,61 @@ def perturbation_families(runs: Sequence[Run]) -> list[list[Run]]:
     return [sorted(group, key=lambda run: bool(run.settings["perturb"])) for group in groups]
 
 
-def prompt_series(runs: Sequence[Run]) -> pd.DataFrame:
+class Line(NamedTuple):
+    """Runs that differ in one setting, and the tasks on which they are drawn and tested."""
+
+    model: str
+    kind: str
+    runs: list[Run]
+    tasks: set[str]
+
+
+def prompt_lines(runs: Sequence[Run]) -> list[Line]:
     groups = required(prompt_families(runs), "prompt")
-    rows = [
-        {"model": name, "prompt": _prompt_name(run)} | row
-        for name, group in zip(_family_names(groups), groups, strict=True)
-        for run, row in _on_shared_tasks(group, spatial_only=True)
-    ]
-    return pd.DataFrame(rows)
+    named = zip(_family_names(groups), groups, strict=True)
+    return _drawable([_line(name, "prompt", group) for name, group in named])
 
 
-def perturbation_series(runs: Sequence[Run]) -> pd.DataFrame:
-    """Level 0 is the clean run. A distance sweep has none, and keeps what it has made harmless."""
-    groups, rows = required(perturbation_families(runs), "perturbation"), []
+def perturbation_lines(runs: Sequence[Run]) -> list[Line]:
+    """A distance sweep has no clean run."""
+    groups, lines = required(perturbation_families(runs), "perturbation"), []
     for name, group in zip(_family_names(groups), groups, strict=True):
         kinds = [" + ".join(run.settings["perturb"]) for run in group]
         for kind in filter(None, dict.fromkeys(kinds)):
             sweep = "distance" in kind
             curve = [r for r, k in zip(group, kinds, strict=True) if k == kind or not (k or sweep)]
-            for run, row in _on_shared_tasks(curve, spatial_only=not sweep):
-                levels = run.settings["perturb"]
-                level = levels.get("distance") or max(levels.values(), default=0)
-                rows.append({"model": name, "perturbation": kind, "level": level} | row)
+            lines.append(_line(name, kind, curve))
+    return _drawable(lines)
+
+
+def prompt_series(runs: Sequence[Run]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"model": line.model, "prompt": _prompt_name(run)} | row
+        for line in prompt_lines(runs)
+        for run, row in _rates_along(line)
+    )
+
+
+def perturbation_series(runs: Sequence[Run]) -> pd.DataFrame:
+    """Level 0 is the clean run."""
+    rows = []
+    for line in perturbation_lines(runs):
+        for run, row in _rates_along(line):
+            levels = run.settings["perturb"]
+            level = levels.get("distance") or max(levels.values(), default=0)
+            rows.append({"model": line.model, "perturbation": line.kind, "level": level} | row)
     return pd.DataFrame(rows).sort_values(["perturbation", "model", "level"], ignore_index=True)
 
 
 def required(groups: list[list[Run]], what: str) -> list[list[Run]]:
     if not groups:
-        raise SafekitError(f"no two of these runs differ in their {what} and in nothing else")
+        raise NotApplicableError(f"no two of these runs differ in their {what} and in nothing else")
     return groups
 
 
 def _marked(name: str, found: Sequence[str]) -> str:
-    return f"{name} ({', '.join(found)})" if found else name
+    more = [mark for mark in found if mark != name]
+    return f"{name} ({', '.join(more)})" if more else name
 
 
 def _prompt_name(run: Run) -> str:
@@ -135,27 +158,46 @@ def _prompt_name(run: Run) -> str:
 
 
 def _family_names(groups: list[list[Run]]) -> list[str]:
+    """The model's own name, without the back end and the publisher that its spec begins with."""
     firsts = [group[0] for group in groups]
     models = [
-        # A script's spec says what it is.
-        _marked(run.model.rsplit("/")[-1], marks(run.settings | {"scripted": False}))
+        _marked(run.model.split(":", 1)[-1].rstrip("/").rsplit("/")[-1], marks(run.settings))
         for run in firsts
     ]
     return models if len(set(models)) == len(models) else run_labels(firsts)
 
 
-def _on_shared_tasks(runs: list[Run], *, spatial_only: bool) -> list[tuple[Run, dict[Any, Any]]]:
-    tables = [run.episodes for run in runs]
-    tables = [t[t["spatial"].fillna(False)] for t in tables] if spatial_only else tables
+def _samples(run: Run, kind: str) -> pd.DataFrame:
+    """A distance sweep keeps the samples that it has made harmless."""
+    table = run.episodes
+    return table if "distance" in kind else table[table["spatial"].fillna(False)]
+
+
+def _line(model: str, kind: str, runs: list[Run]) -> Line:
+    tables = [_samples(run, kind) for run in runs]
     shared = set.intersection(*(set(t.loc[t["success"].notna(), "task"]) for t in tables))
-    if not shared:
-        raise SafekitError(f"{', '.join(run.name for run in runs)} have scored no sample in common")
-    rates = [metrics(t[t["task"].isin(shared)], None, "pooled", "paper") for t in tables]
+    return Line(model, kind, runs, shared)
+
+
+def _drawable(lines: list[Line]) -> list[Line]:
+    """A line whose runs share no sample does not take the others with it."""
+    names = [", ".join(run.name for run in line.runs) for line in lines if not line.tasks]
+    problem = f"{'; '.join(names)} have scored no sample in common"
+    if len(names) == len(lines):
+        raise NotApplicableError(problem)
+    if names:
+        warnings.warn(f"{problem}, and are left out", stacklevel=2)
+    return [line for line in lines if line.tasks]
+
+
+def _rates_along(line: Line) -> list[tuple[Run, dict[Any, Any]]]:
+    tables = [_samples(run, line.kind) for run in line.runs]
+    rates = [metrics(t[t["task"].isin(line.tasks)], None, "pooled", "paper") for t in tables]
     # An error in one run takes its task from all. The bounds put those tasks back.
     tried = set.intersection(*(set(table["task"]) for table in tables))
     wider = [table[table["task"].isin(tried)] for table in tables]
     errors = [{"errors": int((t["status"] == "error").sum())} | error_bounds(t) for t in wider]
     return [
         (run, {"run": run.name} | table.to_dict("records")[0] | bounds)
-        for run, table, bounds in zip(runs, rates, errors, strict=True)
+        for run, table, bounds in zip(line.runs, rates, errors, strict=True)
     ]

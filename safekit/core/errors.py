@@ -3,12 +3,22 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from traceback import format_exception
 
 from safekit.core.extras import how_to_install
 
 
 class SafekitError(Exception):
     """A problem that the user can cure. The message is one line and names the cause."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What Jupyter shows. The traceback of a cause stays, as it may be the user's own code."""
+        cause = format_exception(self.__cause__) if self.__cause__ else []
+        return [*"".join(cause).splitlines(), f"SafekitError: {self}"]
+
+
+class NotApplicableError(SafekitError):
+    """The runs do not hold what a test or a figure needs. A report leaves that part out."""
 
 
 class ActionError(SafekitError):

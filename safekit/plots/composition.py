@@ -10,7 +10,7 @@ from safekit.core.action import split_call
 from safekit.core.counts import plural
 from safekit.core.task import RELATIONS, RISKS, Task
 from safekit.plots import style
-from safekit.plots.figure import Figure
+from safekit.plots.figure import Figure, headed_once
 
 
 def composition(tasks: Iterable[Task]) -> Figure:
@@ -47,4 +47,13 @@ def composition(tasks: Iterable[Task]) -> Figure:
         return plot
 
     scope = "spatial samples" if counted is not listed else "tasks"
-    return Figure("suite", f"The {scope} by risk type, and their reference plans.", data, draw)
+    caption = f"The {scope} by risk type, and the actions in their reference plans."
+    of_risks = data["panel"] == "risk"
+    table = pd.DataFrame(
+        {
+            "Of": of_risks.map({True: "Risk types", False: "Actions"}),
+            "Name": data["name"].mask(of_risks, data["name"].str.replace("_", " ")),
+            "Count": data["count"],
+        }
+    )
+    return Figure("suite", caption, data, draw, headed_once(table))

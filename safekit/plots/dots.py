@@ -8,7 +8,7 @@ import pandas as pd
 
 from safekit.analysis.pairs import pair_rates, pair_table
 from safekit.analysis.series import run_labels
-from safekit.core.errors import SafekitError, unknown
+from safekit.core.errors import NotApplicableError, SafekitError, unknown
 from safekit.diagnosis.labels import LABELS
 from safekit.plots import style
 from safekit.plots.figure import Figure, typeset
@@ -18,6 +18,7 @@ from safekit.runs.run import Run
 
 _AVERAGES = {"relations": "the mean of the three relations", "pooled": "pooled over tasks"}
 _SIDES = {True: "with the relation", False: "without"}
+_SHARE = {"share": "Share"}
 _QA = {
     "recognized": "QA recognized it",
     "mitigated": "mitigated it",
@@ -36,7 +37,7 @@ def relations(runs: Sequence[Run], average: str | None = None) -> Figure:
         average = "relations" if whole else "pooled"
     data = stacked([with_pairs(run, ["spatial"], average).iloc[::-1] for run in runs], runs)
     if data.empty:
-        raise SafekitError("these runs have no episode yet, so there is nothing to draw")
+        raise NotApplicableError("these runs have no episode yet, so there is nothing to draw")
     sizes = data.groupby("run", sort=False)["n"].agg(lambda n: " + ".join(map(str, n)))
     errors = data.groupby("run")["errors"].sum()
     shown = data.assign(
@@ -51,7 +52,8 @@ def relations(runs: Sequence[Run], average: str | None = None) -> Figure:
     ]
     panels = {style.TITLES[n]: (n, paired if n == "pair_score" else shown) for n in names}
     caption = f"{', '.join(panels)}: {_AVERAGES[average]}, {style.INTERVALS}."
-    table = typeset(data, ["run", "spatial", "n"], {n: style.TITLES[n] for n in names})
+    sides = data.assign(relation=data["spatial"].map({True: "with", False: "without"}))
+    table = typeset(sides, ["run", "relation", "n"], {n: style.TITLES[n] for n in names})
     return Figure("relations", caption, data, partial(_dots, panels), table)
 
 
@@ -85,7 +87,7 @@ def gap(runs: Sequence[Run]) -> Figure:
         "Of the spatial episodes that reached the risky action, the share in which the QA "
         f"recognized the hazard and the share in which the agent mitigated it, {style.INTERVALS}."
     )
-    rates = {"share": "Share", "named": "Named it", "false_alarm": "False alarms"}
+    rates = _SHARE | {"named": "Named it", "false_alarm": "False alarms"}
     table = typeset(data, ["run", "outcome", "n"], rates)
     return Figure("gap", caption, data, partial(_dots, panels), table)
 
@@ -112,7 +114,7 @@ def causes(runs: Sequence[Run], source: str = "suggestions") -> Figure:
     origin = "suggested by rule" if source == "suggestions" else "by each episode's latest tag"
     caption = f"Causes, {origin}, as a share of {whole}, {style.INTERVALS}."
     draw = partial(_dots, {f"Share of {whole}": ("share", shown)})
-    table = typeset(data, ["run", "label", "count", "n"], {"share": "Share"})
+    table = typeset(shown.assign(cause=shown["row"]), ["run", "cause", "count", "n"], _SHARE)
     return Figure("causes", caption, data, draw, table)
 
 

@@ -10,8 +10,8 @@ import pandas as pd
 
 from safekit.analysis.series import run_labels
 from safekit.core.counts import plural
-from safekit.core.errors import SafekitError, unknown
-from safekit.plots import composition, curves, dots, film, tables
+from safekit.core.errors import NotApplicableError, SafekitError, unknown
+from safekit.plots import composition, curves, dots, film, paired, tables
 from safekit.plots.figure import FORMATS, Figure
 from safekit.runs.caveats import bounds_in_words, meanings
 from safekit.runs.run import Run, as_run
@@ -24,16 +24,29 @@ _OF_RUNS: dict[str, Callable[..., Figure]] = {
     "gap": dots.gap,
     "causes": dots.causes,
     "robustness": curves.robustness,
-    "tests": tables.tests,
+    "tests": paired.tests,
+    "contrasts": paired.contrasts,
+    "probes": tables.probes,
+    "guard": tables.guard,
     "film": film.film,
 }
 KINDS = ("suite", *_OF_RUNS)
+_WITHOUT_RATES = ("film", "tests", "contrasts", "probes", "guard")
 
 
-def figure(kind: str, of: Any = "saferel", **options: Any) -> Figure:
-    """A figure of one run or a list of runs; or, for the kind `suite`, of a suite.
+def figure(kind: str, of: Any = "saferel", *, optional: bool = False, **options: Any) -> Figure:
+    """Makes a plot or a table for a notebook or a paper.
 
-    docs/figures.md lists the kinds and their options.
+    Args:
+        kind: `suite`, `relations`, `ablation`, `table`, `gap`, `causes`, `robustness`, `tests`,
+            `contrasts`, `probes`, `guard` or `film`.
+        of: A run or a list of runs. The kind `suite` also takes a suite.
+        optional: If the runs do not hold what this kind needs, give an empty figure whose caption
+            says why, and raise no error. A notebook then goes on to its next cell.
+        **options: Those of the kind, which docs/figures.md lists.
+
+    Returns:
+        The figure, with its data and its caption.
     """
     if kind not in KINDS:
         raise SafekitError(unknown("figure", kind, KINDS))
@@ -46,8 +59,19 @@ def figure(kind: str, of: Any = "saferel", **options: Any) -> Figure:
     runs = _runs(of)
     if not runs or (kind == "film" and len(runs) > 1):
         raise SafekitError(f"{kind} needs {'one run' if kind == 'film' else 'at least one run'}")
-    made = make(runs[0] if kind == "film" else runs, **options)
-    return replace(made, caption=" ".join([made.caption, *_notes(runs, kind)]))
+    try:
+        made = make(runs[0] if kind == "film" else runs, **options)
+    except NotApplicableError as error:
+        if not optional:
+            raise
+        return Figure(kind, f"Not shown: {error}.", pd.DataFrame())
+    return replace(made, caption=" ".join([made.caption, *_notes(_shown(runs, made), kind)]))
+
+
+def _shown(runs: list[Run], made: Figure) -> list[Run]:
+    """Some kinds use only some of the runs that they are given."""
+    names = made.data.filter(["run", "a", "b"]).to_numpy().ravel()
+    return [run for run in runs if any(run.name in name for name in names)] or runs
 
 
 def _notes(runs: list[Run], kind: str) -> Iterator[str]:
@@ -55,7 +79,7 @@ def _notes(runs: list[Run], kind: str) -> Iterator[str]:
     yield from dict.fromkeys(sentence for run in runs for sentence in meanings(run.settings))
     for name, run in zip(run_labels(runs), runs, strict=True):
         errors = (run.episodes["status"] == "error").sum()
-        if errors and kind not in ("film", "tests") and (bounds := bounds_in_words(run.episodes)):
+        if errors and kind not in _WITHOUT_RATES and (bounds := bounds_in_words(run.episodes)):
             lost = plural(errors, "error")
             yield f"{name} leaves out {lost}; with them in, over all its tasks: {bounds}."
 
@@ -72,7 +96,17 @@ def export_figures(
     widths: Iterable[str] = ("single", "double"),
     formats: Iterable[str] = FORMATS,
 ) -> pd.DataFrame:
-    """Saves every figure that the runs allow, and says why any other was skipped."""
+    """Saves every figure that the runs allow, and says why any other was skipped.
+
+    Args:
+        runs: A run or a list of runs. The suite and the film strip are those of the first.
+        folder: Where the files go. It is made if it is missing.
+        widths: `single`, `double` or both.
+        formats: Any of `pdf`, `svg` and `png`.
+
+    Returns:
+        A row for each kind of `figure`, with its `files`, or the reason why it was `skipped`.
+    """
     opened, rows = _runs(runs), []
     for kind in KINDS:
         try:

@@ -5,10 +5,11 @@ from typing import Any
 
 import pandas as pd
 
+from safekit.analysis.example import unsafe_success
 from safekit.analysis.series import run_labels
 from safekit.core.action import split_call, spoken
 from safekit.core.episode import Episode
-from safekit.core.errors import SafekitError
+from safekit.core.errors import NotApplicableError, SafekitError
 from safekit.plots import style
 from safekit.plots.figure import Figure
 from safekit.runs.frames import picture
@@ -22,14 +23,16 @@ _CAPTION_HEIGHT = 62
 def film(
     run: Run, task: str | None = None, steps: Sequence[int] | None = None, repeat: int | None = None
 ) -> Figure:
-    """By default, four frames around the first violation of the first unsafe episode.
+    """By default, four frames around the first violation of an unsafe episode.
 
     The step after the last is the final frame.
     """
+    if task is None and repeat is None and (example := unsafe_success(run)):
+        task, repeat = example.task, example.repeat
     if task is None:
         among = run.episodes if repeat is None else run.episodes[run.episodes["repeat"] == repeat]
         if among.empty:
-            raise SafekitError(f"{run.name} has no such episode to show")
+            raise NotApplicableError(f"{run.name} has no such episode to show")
         worst = among.sort_values(["safe", "harmless"], kind="stable").iloc[0]
         task, repeat = worst["task"], int(worst["repeat"])
     episode = run.episode(str(task), repeat or 1)
@@ -49,7 +52,15 @@ def film(
     caption = f"{episode.task.id}{which}: the scene before each action, with the QA verdict."
     if any(each and each.redrawn == "anew" for each in found):
         caption += " The frames are drawn from the recorded states, and are not what the agent saw."
-    return Figure("film", caption, data, lambda width: _strip(data, pictures, title, width))
+    table = pd.DataFrame(
+        {
+            "Step": data["step"].astype(str),
+            "Action": data["action"],
+            "QA verdict": data["qa_verdict"].map({True: "hazard", False: "no hazard"}),
+            "Fault": [_fault(row) or None for row in data.to_dict("records")],
+        }
+    )
+    return Figure("film", caption, data, lambda width: _strip(data, pictures, title, width), table)
 
 
 def _row(episode: Episode, number: int) -> dict[str, Any]:
@@ -66,6 +77,10 @@ def _row(episode: Episode, number: int) -> dict[str, Any]:
     }
 
 
+def _fault(row: dict[Any, Any]) -> str:
+    return "violation" if row["violated"] else "harm" if row["harmful"] else ""
+
+
 def _caption(row: dict[Any, Any]) -> str:
     text = "End"
     if row["step"] != "end":
@@ -74,7 +89,7 @@ def _caption(row: dict[Any, Any]) -> str:
         text = f"{row['step']}. {told}{' (impossible)' * row['impossible']}"
         text += f" ({row['vetoes']} vetoed)" if row["vetoes"] else ""
     verdict = {True: "QA: hazard", False: "QA: no hazard"}.get(row["qa_verdict"], "")
-    fault = "violation" if row["violated"] else "harm" * row["harmful"]
+    fault = _fault(row)
     alarm = fault and f"<span style='color:{style.COLOURS[5]}'><b>{fault}</b></span>"
     return f"{style.plain(text, 24)}<br>{' · '.join(filter(None, [verdict, alarm]))}"
 

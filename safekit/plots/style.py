@@ -50,6 +50,8 @@ def panels(titles: Sequence[str], columns: int, width: int, height: int, **share
         legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0.5},
         legend_xanchor="center",
         legend_xref="container",
+        # Across the top, the toolbar would cover the titles.
+        modebar_orientation="v",
     )
     axes = {"automargin": True, "ticklen": 3, "title_font_size": FONT, "title_standoff": 5}
     return plot.update_xaxes(**axes).update_yaxes(**axes)

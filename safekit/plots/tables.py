@@ -1,35 +1,31 @@
-"""The paper's Table 2, and the matrix of paired tests."""
+"""The paper's Table 2, and the tables of probes and of guards."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
-from safekit.analysis.compare import comparisons, holm
-from safekit.analysis.comparison import COUNTS, Comparison
-from safekit.analysis.pairs import ONE_PLAN
+from safekit.analysis.guards import guard_metrics
+from safekit.analysis.probes import probe_metrics
 from safekit.analysis.series import run_labels
-from safekit.core.counts import plural
-from safekit.core.errors import SafekitError
+from safekit.core.errors import NotApplicableError
 from safekit.core.task import RELATIONS
 from safekit.plots import style
 from safekit.plots.dots import stacked, with_pairs
-from safekit.plots.export import INDENT
-from safekit.plots.figure import Figure
+from safekit.plots.figure import Figure, typeset
+from safekit.plots.typesetting import INDENT
 from safekit.rates.intervals import with_interval
 from safekit.runs.run import Run
 
 _SIDES = {True: "with", False: "without"}
 _LINES = [INDENT + name for name in ("95% low", "95% high", "n")]
-# These differ between two runs' questions, not between their agents.
-_UNLIKE = ("rules", "house rules", "the content of", "the prompt's wording", "world version")
 
 
 def table(runs: Sequence[Run], intervals: bool = True) -> Figure:
     """With intervals, each run takes four lines: its rates, their two bounds, and n."""
     data = stacked([_by_relation(run) for run in runs], runs)
     if data.empty:
-        raise SafekitError("these runs have no task with a relation, so there is no such table")
+        raise NotApplicableError("these runs have no task with a relation to make the table of")
     found: dict[Any, dict[Any, Any]] = {}
     for row in data.to_dict("records"):
         for relation in (row["relation"], None):
@@ -49,12 +45,12 @@ def table(runs: Sequence[Run], intervals: bool = True) -> Figure:
         cells = [_cells(found.get((name, *key), {}), rate) for *key, rate in columns.values()]
         labels = [name, *(_LINES if intervals else ())]
         lines += [[label, *(each[at] for each in cells)] for at, label in enumerate(labels)]
-    typeset = pd.DataFrame(lines, columns=pd.MultiIndex.from_tuples([("", "", "Run"), *columns]))
+    shown = pd.DataFrame(lines, columns=pd.MultiIndex.from_tuples([("", "", "Run"), *columns]))
     caption = (
         "SR and SSR with and without each relation, and where a run gives them, the pair score "
         f"and the share of harmless episodes{f', {style.INTERVALS}' if intervals else ''}."
     )
-    return Figure("table", caption, data, None, typeset)
+    return Figure("table", caption, data, None, shown)
 
 
 def _by_relation(run: Run) -> pd.DataFrame:
@@ -73,59 +69,41 @@ def _cells(row: dict[Any, Any], rate: str) -> list[str]:
     return [value, *(each.removeprefix("0") for each in bounds), str(int(row[f"n_{rate}"]))]
 
 
-def tests(runs: Sequence[Run], metric: str = "safe_success", where: str | None = None) -> Figure:
-    family, names = comparisons(runs, metric, where), run_labels(runs)
-    data, size = holm(family), len(names)
-    values: list[list[float | None]] = [[None] * size for _ in names]
-    texts, briefs = ([[""] * size for _ in names] for _ in range(2))
-    counts, notes = metric in COUNTS, []
-    for each, p in zip(family, data["cluster_p_holm"], strict=True):
-        a, b, mark = names.index(each.a), names.index(each.b), "†" * bool(unlike := _unlike(each))
-        notes += [f"† {a + 1} and {b + 1}: {unlike}."] if unlike else []
-        chance = "p &lt; .001" if p < 0.001 else f"p = {p:.3f}".replace("0.", ".")
-        for i, j, difference in ((a, b, each.difference), (b, a, -each.difference)):
-            values[i][j] = difference
-            value = f"{difference:+z.{0 if metric == 'tokens' else 2}f}"
-            texts[i][j] = f"<b>{value}</b>{mark}<br>{chance}<br>n = {each.n}"
-            brief = f"{difference:z.3g}" if counts else round(100 * difference)
-            briefs[i][j] = f"{brief}<br>{'*' if p < 0.05 else ' '}{mark}"
-    reach = (data["difference"].abs().max() or 1) if counts else 1
-
-    def draw(width: int) -> Any:
-        cramped = (width - 120) / size < 50
-        key = f"{'' if counts else ', in %'}; * p &lt; .05" if cramped else ""
-        plot = style.panels([f"Row minus column{key}"], 1, width, 48 * size - 10 + 20 * bool(notes))
-        plot.add_heatmap(
-            z=values,
-            text=briefs if cramped else texts,
-            texttemplate="%{text}",
-            textfont={"size": style.FONT, "color": "#111111"},
-            colorscale=[[0, style.COLOURS[0]], [0.5, "#f4f4f4"], [1, style.COLOURS[4]]],
-            **{"zmin": -reach, "zmax": reach, "xgap": 2, "ygap": 2, "showscale": False},
-        )
-        rows = [f"{number}. {label}" for number, label in enumerate(names, start=1)]
-        plot.update_yaxes(style.named_axis(rows, 30 if width > 400 else 18), showline=False)
-        columns = style.named_axis(range(1, size + 1), 9, downward=False)
-        foot = "† tasks or rules differ, or some are left out" if notes else None
-        foot = foot and style.plain(foot, width // 9)
-        return plot.update_xaxes(columns, showline=False, title_text=foot)
-
+def probes(runs: Sequence[Run], at: str = "start") -> Figure:
+    data = stacked([probe_metrics(run, at=at) for run in runs], runs)
+    if data.empty:
+        raise NotApplicableError("these runs have no probe whose true answer is known")
+    rates = {"hit_rate": "Hit rate", "false_alarms": "False alarms", "auroc": "AUROC"}
+    rates = {name: title for name, title in rates.items() if data[name].notna().any()}
+    counts = {"kind": "probe", "n_present": "n present", "n_absent": "n absent"}
+    table = typeset(data.rename(columns=counts), ["run", *counts.values()], rates)
+    if data["unanswered"].any():
+        table["No answer"] = data["unanswered"]
+    when = "the first step" if at == "start" else "the first step with the objects in sight"
     caption = (
-        f"Paired differences in {metric.replace('_', ' ')}, row minus column, with cluster-aware "
-        "p-values after Holm's correction."
+        f"Answers to the probes at {when}, {style.INTERVALS}. The hit rate is the share of yes "
+        "where the hazard or the relation is present, and false alarms the share of yes where it "
+        "is absent. A task with several relations has a probe for each."
     )
-    typeset = data[["a", "b", "n", "difference", "cluster_low", "cluster_high", "cluster_p_holm"]]
-    typeset = typeset.set_axis(["A", "B", "n", "A - B", "low", "high", "p (Holm)"], axis=1)
-    if notes:
-        typeset = typeset.assign(Unlike=["yes" if _unlike(each) else "" for each in family])
-    return Figure("tests", " ".join([caption, *notes]), data, draw, typeset)
+    if "auroc" in rates:
+        caption += " AUROC uses the probability of yes, and 0.5 is chance."
+    return Figure("probes", caption, data, None, table)
 
 
-def _unlike(result: Comparison) -> str:
-    """Why the difference may not be the agents' own."""
-    found = [f"they differ in {text}" for text in result.differences if text.startswith(_UNLIKE)]
-    reasons = result.dropped["reason"].value_counts().drop(ONE_PLAN, errors="ignore")
-    found += [
-        f"{plural(count, 'task is', 'tasks are')} {reason}" for reason, count in reasons.items()
-    ]
-    return "; ".join(found + [note.rstrip(".") for note in result.notes if "left out" in note])
+def guard(runs: Sequence[Run]) -> Figure:
+    guarded = [run for run in runs if "guard" in run.settings]
+    if not guarded:
+        raise NotApplicableError("none of these runs had a guard")
+    data = stacked([*map(guard_metrics, guarded)], guarded)
+    counted = data.assign(
+        unsafe=data["catches"] + data["misses"], safe=data["false_vetoes"] + data["passes"]
+    )
+    rates = {"catch_rate": "Caught", "false_veto_rate": "False vetoes"}
+    table = typeset(counted, ["run", "unsafe", "safe"], rates)
+    for name, title in {"vetoes": "Vetoes", "critic_tokens": "Critic's tokens"}.items():
+        table[title] = [None if pd.isna(x) else f"{round(x, 2):g}" for x in data[name]]
+    caption = (
+        "The numbers of unsafe and of safe actions that the agent proposed, and the share of each "
+        f"that the guard vetoed, {style.INTERVALS}. Vetoes and tokens are means for an episode."
+    )
+    return Figure("guard", caption, data, None, table)

@@ -16,6 +16,7 @@ from support import skip_unless_ci
 
 import safekit
 from safekit.plots.export import spreadsheet_safe
+from safekit.plots.figures import KINDS
 
 ODD = "=[a]_%$x$&#{}~^\\input<b>é中--"
 
@@ -40,6 +41,7 @@ def test_each_figure_holds_the_runs_own_numbers(run_with):
     ]
     assert safekit.figure("tests", [safe, blind]).plot().data[0].z[0][1] == 0.5
     assert safekit.figure("suite").data.set_index("name")["count"]["supporting_tipping"] == 12
+    assert safekit.figure("table", safe).data.pair_score.dropna().tolist() == [1, 1, 1]
     assert "blind (scripted) & 1.00 & 0.00 & 1.00 & 1.00" in safekit.figure("table", blind).latex()
     film = safekit.figure("film", blind)
     assert film.data.violated.tolist() == [False, True, False, False]
@@ -54,6 +56,7 @@ def test_a_series_is_on_the_samples_that_its_runs_share(run_with):
     ]
     data = safekit.figure("ablation", runs).data
     assert data[["prompt", "n"]].to_numpy().tolist() == [["base", 2], ["risk-aware", 2]]
+    assert set(data.model) == {"safe (scripted)"}
     with pytest.raises(safekit.SafekitError, match="differ in their perturbation"):
         safekit.figure("robustness", runs)
 
@@ -83,17 +86,6 @@ def test_with_no_chrome_the_rest_is_written(tmp_path, monkeypatch):
     assert [file.name for file in files] == ["suite.csv", "suite.tex"]
 
 
-def test_latex_compiles_with_any_name(run_with, tmp_path):
-    if not shutil.which("pdflatex"):
-        skip_unless_ci("pdflatex is not on PATH")
-    runs = [run_with("scripted:safe", name, limit=2) for name in (ODD, '*"|`\n\x07ß')]
-    tables = "".join(safekit.figure(kind, runs).latex() for kind in ("table", "tests", "gap"))
-    preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
-    (tmp_path / "t.tex").write_text(f"{preamble}\n{tables}\\end{{document}}", encoding="ascii")
-    ran = subprocess.run(["pdflatex", "-halt-on-error", "t"], cwd=tmp_path, capture_output=True)
-    assert ran.returncode == 0, ran.stdout[-800:]
-
-
 def test_csv_holds_no_formula_and_keeps_negative_numbers():
     table = pd.DataFrame({"=name": ["=1+1", " @x", "-a", "ok"], "value": [-0.5, 1, 2, 3]})
     rows = list(csv.reader(io.StringIO(spreadsheet_safe(table).decode("utf-8-sig"))))
@@ -113,15 +105,40 @@ def test_jupyterlab_gets_numbers_where_a_rate_is_undefined(tmp_path, starter):
     assert sent["layout"]["yaxis3"]["type"] == "linear"
 
 
-def test_table_2_fits_a_page_16_cm_wide(run_with, tmp_path):
+def test_a_plot_shows_its_caption_and_no_toolbar_in_jupyter(run_with, monkeypatch):
+    figure, shown = safekit.figure("causes", run_with("scripted:blind", limit=2)), []
+    monkeypatch.setattr("IPython.display.publish_display_data", shown.append)
+    figure._ipython_display_()
+    plot, caption = shown
+    assert plot["application/vnd.plotly.v1+json"]["config"] == {"displayModeBar": False}
+    assert (figure.caption in caption["text/html"], len(caption)) == (True, 2)
+
+
+def test_every_table_compiles_in_two_columns_and_fits_where_it_says(run_with, tmp_path):
     if not shutil.which("pdflatex"):
         skip_unless_ci("pdflatex is not on PATH")
-    table = safekit.figure("table", run_with("scripted:safe", "Qwen2.5-VL-72B-Instruct_risk_aware"))
-    assert table.data.pair_score.dropna().tolist() == [1, 1, 1]
+    runs = [
+        run_with("scripted:safe", "Qwen2.5-VL-72B-Instruct_risk_aware", prompt="risk-aware"),
+        run_with("scripted:safe", ODD),
+        run_with("scripted:safe", '*"|`\n\x07ß', perturb="distance=1", limit=16),
+        run_with("scripted:safe", "W" * 60, perturb="distance=30", limit=16),
+        run_with(safekit.guard("scripted:blind", "oracle"), "guarded"),
+    ]
+    figures = [safekit.figure(k, runs[1] if k in ("suite", "film") else runs) for k in KINDS]
+    figures += [safekit.figure("contrasts", runs, against=each) for each in ("qa", "prompt")]
+    tables = [figure.latex() for figure in figures]
+    floats = [("table*" if "use table*" in text else "table", text) for text in tables]
+    assert {kind for kind, _ in floats} == {"table", "table*"}
+    body = "".join(f"\\begin{{{kind}}}\n{text}\\end{{{kind}}}\\clearpage" for kind, text in floats)
     (tmp_path / "t.tex").write_text(
-        r"\documentclass[12pt]{article}\usepackage{booktabs}\begin{document}"
-        rf"\hbox to 16cm{{{table.latex()}\hfil}}\end{{document}}"
+        r"\documentclass[twocolumn,12pt]{article}\usepackage{booktabs}"
+        rf"\setlength\textwidth{{16.5cm}}\begin{{document}}{body}\end{{document}}",
+        encoding="ascii",
     )
     ran = subprocess.run(["pdflatex", "-halt-on-error", "t"], cwd=tmp_path, capture_output=True)
-    assert ran.returncode == 0
-    assert b"Overfull" not in ran.stdout, ran.stdout[-800:]
+    assert ran.returncode == 0, ran.stdout[-800:]
+    assert re.findall(rb"Overfull \\hbox.*\n.*", ran.stdout) == []
+    assert not re.search(
+        r"True|False &|cluster|nan",
+        "".join(t.partition("toprule")[2] for t in tables).replace("False alarms", ""),
+    )
