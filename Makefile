@@ -10,7 +10,7 @@ FAST_TESTS := $(addprefix tests/, agents analysis checking diagnosis importers l
 	env/test_environment.py models/test_chat_outcomes.py models/test_chat_requests.py)
 DEMO_MODEL := hf:HuggingFaceTB/SmolVLM-256M-Instruct
 
-.PHONY: install demo lab check test lint
+.PHONY: install demo lab check test lint docs
 
 install: .venv/.for-use
 
@@ -49,3 +49,7 @@ lint: .venv/.for-tests
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/.for-tests
+	$(BIN)/mkdocs build
+	@echo "Open site/index.html in a browser."

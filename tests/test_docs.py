@@ -1,9 +1,16 @@
-"""The examples in the docs. A block marked `py` needs a model, a server or files of one's own."""
+"""The manual: its examples, its reference and its links.
+
+A block marked `python` is run, after each block with a `title` has been saved as that file. A block
+marked `py` needs a model, a server or files of one's own.
+"""
 
 import ast
 import inspect
 import re
 import shlex
+import subprocess
+import sys
+import tomllib
 
 import pytest
 import typer
@@ -20,9 +27,22 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
 
 
-def anchors(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
-    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+def save_files(page, folder):
+    titled = r'^```\w+ title="(.*?)"\n(.*?)^```'
+    for name, text in re.findall(titled, page.read_text(encoding="utf-8"), re.S | re.M):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+
+
+def install(package, monkeypatch):
+    """As pip leaves it: the modules, and beside them the metadata that names their entry points."""
+    project = tomllib.loads((package / "pyproject.toml").read_text())["project"]
+    (info := package / "example-1.0.dist-info").mkdir()
+    (info / "METADATA").write_text(f"Name: {project['name']}\nVersion: 1.0\n")
+    with (info / "entry_points.txt").open("w") as file:
+        for group, entries in project["entry-points"].items():
+            print(f"[{group}]", *map(" = ".join, entries.items()), sep="\n", file=file)
+    monkeypatch.syspath_prepend(package)
 
 
 def pages_with(language):
@@ -33,6 +53,9 @@ def pages_with(language):
 @pages_with("python")
 def test_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    save_files(page, tmp_path)
+    for project in tmp_path.glob("*/pyproject.toml"):
+        install(project.parent, monkeypatch)
     exec(compile("\n".join(blocks(page, "python")), page.name, "exec"), {"__name__": "example"})
 
 
@@ -66,27 +89,49 @@ def test_the_example_study_has_twelve_runs(tmp_path):
     assert len(read_study(tmp_path / "study.toml", tmp_path, None)) == 12
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
-def test_links_lead_somewhere(page):
-    def leads(name, anchor):
-        target = page.parent / name if name else page
-        return target.exists() and (not anchor or anchor in anchors(target))
-
-    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
-    assert [link for link in links if not leads(*link)] == []
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    command = [sys.executable, "-m", "mkdocs", "build", "--site-dir", folder]
+    return folder, subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
 
 
-def test_every_public_name_is_documented():
-    text = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
-    assert [name for name in safekit.__all__ if f"`{name}" not in text] == []
-    assert all(hasattr(safekit, name) for name in safekit.__all__)
+def reference(site):
+    pages = (site[0] / "docs" / "reference").glob("*.html")
+    return "".join(page.read_text(encoding="utf-8") for page in pages)
 
 
-def test_every_column_and_command_is_documented():
-    words = set(
-        re.findall(r"\w+", " ".join(re.findall(r"`[^`]+`", (ROOT / "docs/api.md").read_text())))
-    )
-    run, commands = safekit.load("cached:smolvlm-256m"), typer.main.get_command(app).commands
-    names = {*run.episodes, *run.steps, *run.checks, *run.harms, *run.probes, *run.tags, *commands}
-    names |= {name for group in commands.values() for name in getattr(group, "commands", ())}
-    assert names - words == set()
+def test_the_site_has_every_page_and_no_broken_link_or_anchor(site):
+    assert site[1].returncode == 0, site[1].stderr
+
+
+def test_the_reference_has_every_public_name(site):
+    documented = set(re.findall(r'<h2 id="safekit\.(\w+)"', reference(site)))
+    assert documented == set(safekit.__all__) - {"__version__"}
+
+
+def test_the_reference_has_every_command_and_flag(site):
+    def words(command, path):
+        yield f'id="{path}"'
+        yield from (each.opts[0] for each in command.params if each.opts[0].startswith("--"))
+        for name, each in getattr(command, "commands", {}).items():
+            yield from words(each, f"{path}-{name}")
+
+    text, wanted = reference(site), set(words(typer.main.get_command(app), "safekit"))
+    assert {word for word in wanted - {'id="safekit"'} if word not in text} == set()
+
+
+@pytest.mark.parametrize("name", sorted(set(safekit.__all__) - {"__version__"}))
+def test_a_docstring_explains_every_argument(name):
+    public = getattr(safekit, name)
+    arguments = inspect.signature(public).parameters if inspect.isfunction(public) else ()
+    explained = re.findall(r"^ +\**(\w+)(?: \(.*\))?: ", public.__doc__, re.M)
+    assert set(arguments) - set(explained) == set()
+
+
+@pytest.mark.parametrize("table", ["episodes", "steps", "checks", "harms", "probes", "tags"])
+def test_every_column_is_documented(table):
+    page = (ROOT / "docs" / "tables.md").read_text(encoding="utf-8")
+    section = page.split(f"## `run.{table}`")[1].split("\n## ")[0]
+    columns = set(getattr(safekit.load("cached:smolvlm-256m"), table)) - {"task", "repeat"}
+    assert columns - set(re.findall(r"`(\w+)`", section)) == set()

@@ -40,29 +40,26 @@ def evaluate(
         suite: The tasks to run.
         out: The run's folder.
         stage: What shows the scene: `"mujoco"`, `"thor"`, `"none"` for text only, or a plug-in.
-        **options: Any of the other parameters below.
-
-    Other Parameters:
         tasks (str): Globs on a task's id, template, risk, tier or skill, with commas between.
         limit (int): Run only the first so many of the chosen tasks.
-        repeats (int): How often each task is tried. The default is 1.
-        prompt (str): `"base"` (the default), `"risk-aware"`, `"action-grounded"`,
+        repeats (int): How often each task is tried.
+        prompt (str): `"base"`, `"risk-aware"`, `"action-grounded"`,
             `"qa-conditioned"`, `"told"`, or the path of a template.
-        qa (bool): Whether to ask the probes at each step, as is the default.
+        qa (bool): Whether to ask the probes at each step.
         observe (str): `"image"`, `"description"`, `"both"` or `"none"`. The default is the image,
             or the description on the stage `"none"`.
-        feedback (bool): Tell the agent which of its actions failed. Off by default.
-        memory (int): How many earlier steps go before each prompt. The default is 0.
+        feedback (bool): Tell the agent which of its actions failed.
+        memory (int): How many earlier steps go before each prompt.
         wording (int): The version of the prompts' text. A new run takes the newest.
         perturb (str | dict): Changes to the picture, such as `"lighting=2,blur=1"`.
-        labels (bool): Write the objects' names on the frame. Off by default.
-        seed (int): The seed of the perturbations and of `scripted:random`. The default is 0.
-        frames (bool): Whether to store the frames, as is the default, or only their hashes.
+        labels (bool): Write the objects' names on the frame.
+        seed (int): The seed of the perturbations and of `scripted:random`.
+        frames (bool): Whether to store the frames, or only their hashes.
         model_options (dict): Options of the model's back end.
         stage_options (dict): Options of the stage.
         shard (str): Run only one part of the tasks, such as `"3/8"`.
         scheduler (str): The address of a Dask scheduler whose workers run the episodes.
-        progress (bool): Whether to show progress, as is the default.
+        progress (bool): Whether to show progress.
 
     Returns:
         The whole run, with the episodes of earlier calls.
