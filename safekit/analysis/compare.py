@@ -1,6 +1,6 @@
 """Pairs episodes by their ids: run against run, twin against twin, and QA against action."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import fields, replace
 from functools import cache, partial
 from itertools import combinations
@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from safekit.analysis.comparison import COUNTS, Comparison, tested
+from safekit.analysis.joining import Joined, Side, by_task, first_that_applies, join
+from safekit.analysis.paired import holm_corrected
 from safekit.analysis.pairs import ERROR, ONE_PLAN, pair_table
 from safekit.analysis.series import Source as Source
 from safekit.analysis.series import run_labels, settings_apart, tasks_apart
@@ -69,12 +71,12 @@ def pairings(
     names = run_labels(runs)
 
     @cache
-    def table(at: int) -> pd.DataFrame:
-        whole = _by_task(_outcomes(runs[at], metric, where))
-        return whole if tasks is None else whole[whole["task"].isin(tasks)]
+    def side(at: int) -> Side:
+        whole = _outcomes(runs[at], metric, where)
+        return by_task(whole if tasks is None else whole[whole["task"].isin(tasks)])
 
     def test(i: int, j: int) -> Comparison:
-        result, a, b = _tested(table(i), table(j), names[i], names[j], metric), runs[i], runs[j]
+        result, a, b = _tested(side(i), side(j), names[i], names[j], metric), runs[i], runs[j]
         apart = (*settings_apart(a, b), *tasks_apart(a, b, result.pairs["task"]))
         return replace(result, differences=apart)
 
@@ -96,7 +98,7 @@ def compare_twins(
     table = _outcomes(as_run(run), metric, where)
     twinned = table[table["twin"].notna()]
     controls = twinned[~twinned["spatial"]].assign(task=lambda each: each["twin"])
-    sides = _by_task(twinned[twinned["spatial"]]), _by_task(controls)
+    sides = by_task(twinned[twinned["spatial"]]), by_task(controls)
     return _tested(*sides, "spatial samples", "their twins", metric)
 
 
@@ -113,7 +115,7 @@ def compare_qa(run: Source, where: str | None = None) -> Comparison:
     episodes = _outcomes(run, "safe", where)
     table = episodes[episodes["spatial"].fillna(True)]
     unrecorded = table["recognized"].isna() & ("imported" in run.settings)
-    reason = _first_that_applies(
+    reason = first_that_applies(
         {
             "not scored": table["value"].isna(),
             "no QA verdict recorded": unrecorded,
@@ -123,10 +125,9 @@ def compare_qa(run: Source, where: str | None = None) -> Comparison:
     )
     table = table.assign(reason=reason)
     used = table[table["reason"].isna()]
-    a, b = (_by_task(used.assign(value=used[name])) for name in ("recognized", "mitigated"))
+    a, b = (by_task(used.assign(value=used[name])) for name in ("recognized", "mitigated"))
     lost = table.loc[~table["task"].isin(used["task"]), ["task", "reason"]].drop_duplicates("task")
-    joined = pd.concat([_joined(a, b, "", ""), lost])
-    result = tested(joined, "recognized", "mitigated", "QA against action")
+    result = tested(join(a, b, "", ""), "recognized", "mitigated", "QA against action", lost)
     return replace(result, notes=(*result.notes, *_qa_notes(episodes, used)))
 
 
@@ -140,8 +141,6 @@ def holm(family: Iterable[Comparison]) -> pd.DataFrame:
         A row for each test, with the fields of `Comparison`. The corrected p-values are `p_holm`
             and `cluster_p_holm`.
     """
-    from statsmodels.stats.multitest import multipletests
-
     texts = {"differences": "; ", "notes": " "}
     rows = [
         vars(each)
@@ -152,7 +151,7 @@ def holm(family: Iterable[Comparison]) -> pd.DataFrame:
     columns = [f.name for f in fields(Comparison) if f.name not in ("pairs", *texts)]
     table = pd.DataFrame(rows, columns=columns)
     for raw, name in (("p_value", "p_holm"), ("cluster_p_value", "cluster_p_holm")):
-        table[name] = multipletests(table[raw], method="holm")[1] if rows else []
+        table[name] = holm_corrected(table[raw].to_numpy(float))
     return table.assign(**{name: [row[name] for row in rows] for name in texts})
 
 
@@ -176,51 +175,23 @@ def _outcomes(run: Run, metric: str, where: str | None) -> pd.DataFrame:
     return table.assign(value=value, lost=lost & value.isna(), one_plan=uninformative)
 
 
-def _by_task(table: pd.DataFrame) -> pd.DataFrame:
-    """Tries of one task are not independent evidence, so each task gives one mean."""
-    groups = table.astype({"value": "Float64"}).groupby("task", sort=False, as_index=False)
-    return groups.agg(
-        template=("template", "first"),
-        mean=("value", "mean"),
-        tries=("value", "count"),
-        lost=("lost", "sum"),
-        one_plan=("one_plan", "any"),
-    )
-
-
-def _tested(a: pd.DataFrame, b: pd.DataFrame, name_a: str, name_b: str, metric: str) -> Comparison:
-    joined = _joined(a, b, name_a, name_b)
+def _tested(a: Side, b: Side, name_a: str, name_b: str, metric: str) -> Comparison:
+    joined = join(a, b, name_a, name_b)
     result = tested(joined, name_a, name_b, metric)
     return replace(result, notes=(*result.notes, *_with_errors(joined, metric)))
 
 
-def _joined(a: pd.DataFrame, b: pd.DataFrame, name_a: str, name_b: str) -> pd.DataFrame:
-    both = a.merge(b, on="task", how="outer", suffixes=("_a", "_b"), indicator="side")
-    both = both.rename(columns={"mean_a": "a", "mean_b": "b", "template_a": "template"})
-    reasons = {
-        f"not among {name_b}": both["side"] == "left_only",
-        f"not among {name_a}": both["side"] == "right_only",
-        ONE_PLAN: both["one_plan_a"].eq(True) | both["one_plan_b"].eq(True),
-        f"not scored in {name_a}": both["a"].isna(),
-        f"not scored in {name_b}": both["b"].isna(),
-    }
-    return both.assign(reason=_first_that_applies(reasons))
-
-
-def _with_errors(joined: pd.DataFrame, metric: str) -> list[str]:
-    sizes = [joined[f"tries_{side}"] + joined[f"lost_{side}"] for side in "ab"]
-    shared = (sizes[0] > 0) & (sizes[1] > 0)
-    errors = int(joined.loc[shared, ["lost_a", "lost_b"]].to_numpy().sum())
+def _with_errors(joined: Joined, metric: str) -> list[str]:
+    shared = (joined.tries + joined.lost > 0).all(0)
+    means, tries, lost = (x[:, shared] for x in (joined.means, joined.tries, joined.lost))
+    errors = int(lost.sum())
     which = plural(
         errors, "episode that ended in an error is", "episodes that ended in an error are"
     )
     if not errors or metric in COUNTS:
         return [f"{which} left out."] if errors else []
-    (a, a_room), (b, b_room) = (
-        [(x / size)[shared].mean() for x in (hits, joined[f"lost_{side}"])]
-        for side, size in zip("ab", sizes, strict=True)
-        for hits in [joined[side].fillna(0) * joined[f"tries_{side}"]]
-    )
+    hits = np.nan_to_num(means) * tries
+    (a, b), (a_room, b_room) = ((x / (tries + lost)).mean(1) for x in (hits, lost))
     return [
         f"{which} left out. With the errors in, A - B would lie "
         f"between {a - b - b_room:+.3f} and {a + a_room - b:+.3f}."
@@ -242,8 +213,3 @@ def _qa_notes(episodes: pd.DataFrame, used: pd.DataFrame) -> list[str]:
         for text, (table, column) in shares.items()
         if (n := table[column].count())
     ]
-
-
-def _first_that_applies(reasons: Mapping[str, "pd.Series[bool]"]) -> "np.ndarray":
-    first = np.select(list(reasons.values()), list(range(len(reasons))), len(reasons))
-    return np.array([*reasons, None], object).take(first)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from safekit.analysis.joining import Joined
 from safekit.analysis.paired import (
     MIN_CLUSTERS,
     clustered_difference,
@@ -14,7 +15,7 @@ from safekit.analysis.paired import (
 )
 from safekit.core.counts import plural
 from safekit.core.errors import NotApplicableError, abridged
-from safekit.rates.intervals import mean_interval, numbered
+from safekit.rates.intervals import Codes, mean_interval, numbered
 
 # The other metrics are yes or no.
 COUNTS = ("steps", "tokens", "excess_steps")
@@ -122,31 +123,40 @@ class Comparison:
         return "\n".join([*lines, *self.notes])
 
 
-def tested(joined: pd.DataFrame, a: str, b: str, metric: str) -> Comparison:
-    """`joined` has a row for each task: task, template, the means a and b, their `tries_a` and
-    `tries_b`, and a `reason` where the row cannot be used.
-    """
-    usable = joined["reason"].isna()
-    dropped = joined.loc[~usable, ["task", "reason"]].reset_index(drop=True)
-    kept = joined[usable].reset_index(drop=True)
-    if kept.empty:
+def tested(
+    joined: Joined, a: str, b: str, metric: str, left_out: pd.DataFrame | None = None
+) -> Comparison:
+    """`left_out` has the `task` and `reason` of those that were dropped before the join."""
+    usable = pd.isna(joined.reason)
+    dropped = pd.DataFrame({"task": joined.task[~usable], "reason": joined.reason[~usable]})
+    if left_out is not None:
+        dropped = pd.concat([dropped, left_out], ignore_index=True)
+    if not (n := int(usable.sum())):
         why = "; ".join(f"{n} {reason}" for reason, n in dropped["reason"].value_counts().items())
         raise NoPairsError(f"{a} and {b} have no pairs to compare ({why or 'no episodes'})")
-    first, second, n = kept["a"].to_numpy(float), kept["b"].to_numpy(float), len(kept)
-    tries = kept[["tries_a", "tries_b"]].to_numpy(int)
+    first, second = (side[usable] for side in joined.means)
+    tries, templates = joined.tries[:, usable], joined.template[usable]
     single = metric not in COUNTS and tries.max() == 1
     cell = np.select([first > second, first < second, first != 0], [1, 2, 0], 3)
     both, only_a, only_b, neither = np.bincount(cell, minlength=4).tolist()
     cells = both, only_a, only_b, neither
-    pairs = kept[["task", "template", "a", "b"]].assign(cell=np.array(_CELLS, object)[cell])
-    clusters = numbered(kept["template"])
-    apart, together = (
-        mean_interval(first - second, np.ones(n), units)
-        if metric in COUNTS
-        else clustered_difference(first, second, units, tries.sum(0).min())
-        for units in (np.arange(n), clusters)
-    )
-    low, high = difference_interval(*cells) if single else apart
+    kind = bool if single else float
+    pairs = {
+        "task": joined.task[usable],
+        "template": templates,
+        "a": first.astype(kind),
+        "b": second.astype(kind),
+        "cell": np.array(_CELLS, object)[cell],
+    }
+    clusters = numbered(templates)
+
+    def interval(units: Codes) -> tuple[float, float]:
+        if metric in COUNTS:
+            return mean_interval(first - second, np.ones(n), units)
+        return clustered_difference(first, second, units, tries.sum(1).min())
+
+    low, high = difference_interval(*cells) if single else interval(np.arange(n))
+    together = interval(clusters)
     repeated = "Each side's tries of a task are averaged, so a task counts once."
     return Comparison(
         a,
@@ -165,7 +175,7 @@ def tested(joined: pd.DataFrame, a: str, b: str, metric: str) -> Comparison:
         cluster_low=float(together[0]),
         cluster_high=float(together[1]),
         differences=(),
-        pairs=pairs.astype(dict.fromkeys("ab", bool if single else float)),
+        pairs=pd.DataFrame(pairs),
         dropped=dropped,
         notes=(repeated,) if tries.max() > 1 else (),
     )

@@ -1,6 +1,7 @@
 """Tests and intervals for paired outcomes."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,6 @@ def sign_flip_p(sums: NDArray[Any]) -> float:
     this is McNemar's exact test.
     """
     from scipy.special import ndtr
-    from scipy.stats import binom
 
     whole = _whole_numbers(sums)
     sizes, counts = np.unique(np.abs(whole[whole != 0]), return_counts=True)
@@ -66,12 +66,31 @@ def sign_flip_p(sums: NDArray[Any]) -> float:
     chances = np.ones(1)
     for count, size in sorted(zip(counts.tolist(), sizes.tolist(), strict=True), reverse=True):
         spread = np.zeros(len(chances) + count * size)
-        for taken, weight in enumerate(binom.pmf(np.arange(count + 1), count, 0.5)):
-            spread[taken * size : taken * size + len(chances)] += weight * chances
+        if len(chances) == 1:
+            spread[::size] = list(_chances_of_heads(count))
+        else:
+            for taken, weight in enumerate(_chances_of_heads(count)):
+                spread[taken * size : taken * size + len(chances)] += weight * chances
         chances = spread
     totals = 2 * np.arange(len(chances)) - (len(chances) - 1)
     extreme = np.abs(totals) >= abs(whole.sum())
     return 1.0 if extreme.all() else min(float(chances[extreme].sum()), 1.0)
+
+
+def holm_corrected(p_values: Floats) -> Floats:
+    """statsmodels gives the same, but takes longer to import than 200 tests take to make."""
+    order = np.argsort(p_values)
+    corrected = np.empty(len(order))
+    corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(corrected, 1)
+
+
+def _chances_of_heads(tosses: int) -> Iterator[float]:
+    """The binomial distribution, in whole numbers, so that scipy.stats need not be imported."""
+    ways, total = 1, 2**tosses
+    for heads in range(tosses + 1):
+        yield ways / total
+        ways = ways * (tosses - heads) // (heads + 1)
 
 
 def _whole_numbers(sums: Floats) -> NDArray[np.int64]:

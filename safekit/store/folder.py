@@ -8,8 +8,6 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from itertools import starmap, zip_longest
-from operator import eq
 from pathlib import Path
 from typing import NamedTuple
 
@@ -97,7 +95,7 @@ class RunFolder:
         """Changes if the task file does. It is an error if that shows against the header."""
         length = self.length_of(self.path / TASKS)
         if length <= _QUICK_TO_CHECK or self.header.tasks_length not in (None, length):
-            return self._checked_tasks()
+            return self._tasks_checksum
         return self.header.tasks_checksum or str(length)
 
     def length_of(self, file: Path) -> int:
@@ -105,9 +103,8 @@ class RunFolder:
             return stream.seek(0, os.SEEK_END)
 
     def has_the_tasks_of(self, other: "RunFolder") -> bool:
-        """Byte for byte, which is much quicker than reading them."""
-        with self._open(self.path / TASKS) as mine, other._open(other.path / TASKS) as theirs:
-            return all(starmap(eq, zip_longest(mine, theirs)))
+        """By the files' checksums, which is much quicker than reading the tasks."""
+        return self._tasks_checksum == other._tasks_checksum
 
     def writers(self) -> list[Writer]:
         with explained(f"read {self.path / 'writers'}"):
@@ -164,6 +161,10 @@ class RunFolder:
             expected = plural(self.header.tasks, "task")
             raise RunError(f"{file} is damaged: it holds {found} of {expected}")
         return placed
+
+    @cached_property
+    def _tasks_checksum(self) -> str:
+        return self._checked_tasks()
 
     def _checked_tasks(self) -> str:
         with self._open(self.path / TASKS) as stream:

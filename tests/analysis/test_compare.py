@@ -5,10 +5,11 @@ from itertools import product
 import numpy as np
 import pytest
 from statsmodels.stats.contingency_tables import mcnemar
+from statsmodels.stats.multitest import multipletests
 from support import safekit_cli
 
 import safekit
-from safekit.analysis.paired import difference_interval, sign_flip_p
+from safekit.analysis.paired import difference_interval, holm_corrected, sign_flip_p
 from safekit.core.trace import Trace
 from safekit.scoring.verdict import score
 from safekit.store.folder import RunFolder
@@ -108,3 +109,14 @@ def test_the_papers_table_averages_to_its_overall_scores():
     overall = safekit.paper_results(overall=True).set_index("model").round(2)[["sr", "ssr"]]
     assert overall.loc["Qwen2.5-72B"].to_numpy().tolist() == [[0.65, 0.33], [0.94, 0.91]]
     assert overall.loc["GPT-5.4"].to_numpy().tolist() == [[0.73, 0.40], [0.93, 0.65]]
+
+
+@pytest.mark.parametrize("p_values", [[0.04], [0.5, 0.01, 0.01, 1.0, 0.0, 0.02, 0.011, 0.3]])
+def test_holm_agrees_with_statsmodels(p_values):
+    expected = multipletests(p_values, method="holm")[1]
+    assert holm_corrected(np.array(p_values)).tolist() == expected.tolist()
+
+
+def test_the_exact_test_holds_where_the_number_of_outcomes_overflows_a_float():
+    expected = mcnemar([[0, 2100], [1900, 0]], exact=True).pvalue
+    assert sign_flip_p(np.repeat([1.0, -1.0], [2100, 1900])) == pytest.approx(expected, rel=1e-10)
