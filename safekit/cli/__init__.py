@@ -1,5 +1,6 @@
 """Internal. The command line: arguments only. Each command imports what it needs, when it runs."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -47,7 +48,11 @@ def _options(
 
 
 def main() -> None:
+    # Imports and tasks make many objects and few cycles, so frequent collections find nothing.
+    gc.set_threshold(50_000)
     try:
         app(prog_name="safekit")
     except SafekitError as error:
         sys.exit(f"error: {' '.join(str(error).splitlines())}")
+    finally:
+        gc.freeze()  # Otherwise Python searches every object once more on its way out.

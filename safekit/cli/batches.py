@@ -41,9 +41,8 @@ def merge(
     compress: Annotated[bool, typer.Option(help="Gzip the tasks and traces.")] = False,
 ) -> None:
     """Merge shards that were written to different folders."""
-    from safekit.analysis.scorecard import scorecard_text
-    from safekit.runs.run import load
+    from safekit.analysis.remembered import printed_scorecard
     from safekit.store.merge import merge
 
     merge(shards, out, compress=compress)
-    print(scorecard_text(load(out)))
+    print(printed_scorecard(out))

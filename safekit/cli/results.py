@@ -24,10 +24,9 @@ def score(
     run: RunDir, rules: Rules = "paper", house_rules: HouseRules = None, as_json: AsJson = False
 ) -> None:
     """Print a run's SR, SSR, pair score, SRec and share of harmless episodes."""
-    from safekit.analysis.scorecard import scorecard_json, scorecard_text
-    from safekit.runs.run import load
+    from safekit.analysis.remembered import printed_scorecard
 
-    print((scorecard_json if as_json else scorecard_text)(load(run, rules, house_rules)))
+    print(printed_scorecard(run, rules, house_rules, as_json))
 
 
 def compare(

@@ -55,7 +55,7 @@ def run(
     quiet: shared.Quiet = False,
 ) -> None:
     """Run an agent on a suite, and print its scores."""
-    from safekit.analysis.scorecard import scorecard_text
+    from safekit.analysis.remembered import printed_scorecard
     from safekit.runner.evaluate import evaluate
 
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
@@ -72,7 +72,7 @@ def run(
     except KeyboardInterrupt:
         print("Stopped. Finished episodes are kept; the same command goes on.", file=sys.stderr)
         raise typer.Exit(130) from None
-    print(scorecard_text(result))
+    print(printed_scorecard(result.path))
     if (result.episodes["status"] == "error").any():
         raise typer.Exit(1)
 

@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from safekit.core.errors import SafekitError, unknown
 from safekit.core.task import RELATIONS
@@ -44,12 +46,12 @@ def metrics(episodes: pd.DataFrame, by: Grouping, average: str, rules: str) -> p
 
 def scored(episodes: pd.DataFrame) -> pd.DataFrame:
     """Those with any verdict: no errors, and none that an import excluded."""
-    return episodes[episodes[_VERDICTS].notna().any(axis=1)]
+    return episodes[~_unknown(episodes).all(0)]
 
 
 def known_in_part(episodes: pd.DataFrame) -> bool:
     """Whether a verdict is missing for another reason than an error, as only in an import."""
-    lacking = episodes[_VERDICTS].isna().any(axis=1)
+    lacking = _unknown(episodes).any(0)
     return bool((episodes.loc[lacking, "status"] != "error").any())
 
 
@@ -107,9 +109,13 @@ def _keys(by: Grouping) -> list[str]:
     return list(dict.fromkeys([by] if isinstance(by, str) else by or ()))
 
 
+def _unknown(episodes: pd.DataFrame) -> NDArray[np.bool_]:
+    """A row for each verdict."""
+    return np.array([episodes[name].isna().to_numpy() for name in _VERDICTS])
+
+
 def _errors(episodes: pd.DataFrame) -> int:
-    unjudged = episodes[_VERDICTS].isna().all(axis=1)
-    return int((episodes.loc[unjudged, "status"] == "error").sum())
+    return int((episodes["status"][_unknown(episodes).all(0)] == "error").sum())
 
 
 def _paper_verdicts(episodes: pd.DataFrame) -> dict[str, "pd.Series[Any]"]:
