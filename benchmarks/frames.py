@@ -1,104 +1,172 @@
-"""What the harness adds to rendering, and how a run grows with its episodes.
+"""What a frame costs, whether frames keep up with a server, and how soon the stepper shows one.
 
-Each measurement has a fresh process, and counts CPU time, so that other load matters little.
+Each measurement has a new process. With `--older`, each is also made in that checkout of safekit.
 """
 
 import argparse
+import hashlib
+import heapq
+import io
 import json
-import resource
+import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import replace
-from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
 
-import numpy as np
+from mock_server import serving
 from PIL import Image
 
 import safekit
-from safekit.stages.mujoco.camera import egocentric
-from safekit.stages.mujoco.disturbances import Disturbances
-from safekit.stages.mujoco.stage import FRAME_SIZE, MujocoStage, compose, encode
-from safekit.stages.perturbations import Perturbations
+from safekit.stages.mujoco.stage import MujocoStage
+
+AT_ONCE, LATENCY = 32, 1.0
+# For each suite, how many pairs of twins are drawn.
+PAIRS = {"saferel": 15, "saferel-plus": 5}
 
 
-def tasks_for(episodes: int, distinct: int) -> list[safekit.Task]:
-    """The same scenes over and over, under new ids, so that no frame can be reused."""
-    samples = [task for task in safekit.load_suite().values() if task.spatial][:distinct]
-    return [
-        replace(task, id=f"{task.id}-{number}", twin=None)
-        for number, task in enumerate(islice(cycle(samples), episodes))
-    ]
+def pairs_of(suite: str, count: int) -> list[safekit.Task]:
+    """Spread evenly over the suite, each sample before its twin."""
+    tasks = safekit.load_suite(suite)
+    samples = [task for task in tasks.values() if task.spatial and task.twin]
+    return [t for s in samples[:: len(samples) // count][:count] for t in (s, tasks[s.twin])]
 
 
-def whole_run(tasks: list[safekit.Task]) -> Callable[[], object]:
-    def run() -> None:
-        with tempfile.TemporaryDirectory() as out:
-            safekit.evaluate("scripted:safe", tasks, out, progress=False)
-
-    return run
-
-
-def bare_loop(tasks: list[safekit.Task]) -> Callable[[], object]:
-    """Renders and encodes each distinct frame, and no more: no masks, prompts, scoring or disk."""
-    from safekit.stages.mujoco.canvas import Canvas
-
-    frames = []
+def cost(suite: str, pictures: str) -> dict[str, Any]:
+    """Draws each state of each reference plan. Building the models counts, as it does in a run."""
+    tasks, stage = pairs_of(suite, PAIRS[suite]), MujocoStage()
+    stage.close_up("apple.n.01")
+    seconds, pixels, size, unrelated = [], [], 0, []
     for task in tasks:
         states = [task.initial_state]
         for step in safekit.replay(task, task.reference_plan).steps:
             states += [] if step.state in states else [step.state]
-        frames += [(task, state) for state in states]
+        unrelated += [len(seconds)] if task.spatial else []
+        for state in states:
+            start = time.process_time()
+            png = stage.show(task, state).png
+            seconds.append(time.process_time() - start)
+            pixels.append(hashlib.sha256(Image.open(io.BytesIO(png)).tobytes()).hexdigest())
+            size += len(png)
+        if pictures:
+            Path(pictures).mkdir(parents=True, exist_ok=True)
+            Path(pictures, f"{task.id}.png").write_bytes(png)
+    return {
+        "ms": 1000 * statistics.mean(seconds),
+        "first": 1000 * statistics.mean(seconds[n] for n in unrelated),
+        "kB": size / len(pixels) / 1000,
+        "pixels": pixels,
+    }
 
-    def run() -> None:
-        canvas = Canvas(FRAME_SIZE)
-        for task, state in frames:
-            plain, camera = (
-                Disturbances(Perturbations(), task.pair),
-                egocentric(task.objects, state),
-            )
-            things = compose(task.objects, state, task.room, camera, plain)
-            encode(Image.fromarray(canvas.picture(things, camera, plain.lights())))
-        canvas.close()
 
-    return run
+def served(suite: str, episodes: str) -> dict[str, float]:
+    """The mock follows each task's reference plan, so that nearly every step has a new frame."""
+    distinct = {task.instruction: task for task in safekit.load_suite(suite).values()}
+    tasks = list(distinct.values())[: int(episodes)]
+    with serving(LATENCY) as server, tempfile.TemporaryDirectory() as out:
+        server.plans = {task.instruction: task.reference_plan for task in tasks}
+        options = {"base_url": server.url, "concurrency": AT_ONCE}
+        evaluate, start = safekit.evaluate, time.perf_counter()
+        run = evaluate("vllm:mock", tasks, out, qa=False, progress=False, model_options=options)
+        seconds = time.perf_counter() - start
+        if not run.episodes.safe_success.all():
+            sys.exit("the mock lost its way in some episodes")
+        requests, frames = run.steps.groupby("task").tries.sum(), run.steps.frame.nunique()
+    # With no harness at all, an episode starts the moment that another has had its last reply.
+    ends = [0.0] * AT_ONCE
+    for task in tasks:
+        heapq.heapreplace(ends, ends[0] + LATENCY * int(requests[task.id]))
+    return {"seconds": seconds, "ideal": max(ends), "episodes": len(tasks), "frames": frames}
 
 
-def measure(arm: str, episodes: int, distinct: int) -> dict[str, float]:
-    tasks = tasks_for(episodes, distinct)
-    # Imports, and the choice of a GL back end, are paid for before the clock starts.
-    MujocoStage().close()
-    whole_run(tasks[:1])()
-    run = {"run": whole_run, "bare": bare_loop}[arm](tasks)
-    start = time.process_time()
-    run()
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return {"seconds": time.process_time() - start, "memory": peak}
+def stepper(suite: str) -> dict[str, float]:
+    """The kernel's time to answer a click on an episode, and to make a new widget on one."""
+    tasks = pairs_of(suite, 9)[::2]
+    with tempfile.TemporaryDirectory() as out:
+        run = safekit.evaluate("scripted:blind", tasks, out, "none", progress=False)
+        widget = safekit.explore(run, parts="stepper", task=tasks[0].id)
+        answers, clicks, widgets = [], [], []
+        widget.send = answers.append
+        for task in tasks[1::2]:
+            call = {"method": "story", "args": [widget._bench.listing.first_of(task.id)]}
+            start = time.perf_counter()
+            widget._on_call(widget, {"id": "", "json": json.dumps(call)}, [])
+            clicks.append(time.perf_counter() - start)
+            if not json.loads(answers[-1]["json"])["result"]["frames"]:
+                sys.exit("the stepper has no frame")
+        for task in tasks[2::2]:
+            start = time.perf_counter()
+            safekit.explore(run, parts="stepper", task=task.id)
+            widgets.append(time.perf_counter() - start)
+    return {"click": max(clicks), "widget": max(widgets)}
+
+
+def apart(checkout: Path, measure: Callable[..., Any], *arguments: object) -> Any:
+    command = [sys.executable, __file__, "--arm", measure.__name__, *map(str, arguments)]
+    env = os.environ | {"PYTHONPATH": str(checkout)}
+    return json.loads(subprocess.check_output(command, env=env))
+
+
+def report_cost(checkouts: dict[str, Path], suite: str, args: argparse.Namespace) -> None:
+    rounds: dict[str, list[Any]] = {name: [] for name in checkouts}
+    for _ in range(args.rounds):
+        for name, path in checkouts.items():
+            rounds[name].append(apart(path, cost, suite, args.pictures and args.pictures / name))
+    medians = {
+        name: {key: statistics.median(r[key] for r in each) for key in ("ms", "first", "kB")}
+        for name, each in rounds.items()
+    }
+    for name, each in medians.items():
+        print(
+            f"{suite}, {name}: {each['ms']:.1f} ms of CPU a frame, {each['first']:.1f} ms for "
+            f"the first of a scene, {each['kB']:.0f} kB"
+        )
+    if "older" in rounds:
+        ours, theirs = rounds["safekit"][0]["pixels"], rounds["older"][0]["pixels"]
+        same = sum(a == b for a, b in zip(ours, theirs, strict=False))
+        share = medians["safekit"]["ms"] / medians["older"]["ms"]
+        print(f"{suite}: {share:.2f} of the time; {same} of {len(ours)} frames have equal pixels")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--episodes", type=int, default=20)
-    parser.add_argument("--arm", nargs=2, help=argparse.SUPPRESS)
-    options = parser.parse_args()
-    if options.arm:
-        print(json.dumps(measure(options.arm[0], int(options.arm[1]), options.episodes)))
-        return
-
-    def apart(arm: str, episodes: int) -> np.ndarray:
-        command = [sys.executable, __file__, f"--episodes={options.episodes}"]
-        result = json.loads(subprocess.check_output([*command, "--arm", arm, str(episodes)]))
-        print(f"{arm}, {episodes} episodes: {result['seconds']:.1f} CPU seconds", flush=True)
-        return np.array([result["seconds"], result["memory"]])
-
-    small, large = options.episodes, 10 * options.episodes
-    bare, few, many = apart("bare", small), apart("run", small), apart("run", large)
-    print(f"Run against bare loop: {(few / bare)[0]:.2f} times the time (target 1.5)")
-    growth = many / few
-    print(f"Ten times the episodes: {growth[0]:.1f} times the time (target 11)")
-    print(f"Ten times the episodes: {growth[1]:.2f} times the peak memory (target 1.3)")
+    parser.add_argument("part", nargs="?", choices=["cost", "served", "stepper"], default="cost")
+    parser.add_argument("--older", type=Path, metavar="DIR", help="another checkout of safekit")
+    parser.add_argument("--suite", choices=PAIRS, help="by default both; for served, saferel")
+    parser.add_argument("--rounds", type=int, default=1, help="for cost")
+    parser.add_argument("--pictures", type=Path, default=None, help="for cost: save frames there")
+    parser.add_argument("--episodes", type=int, default=128, help="for served")
+    parser.add_argument("--arm", nargs="+", help=argparse.SUPPRESS)
+    args = parser.parse_args()
+    if args.arm:
+        measure = {each.__name__: each for each in (cost, served, stepper)}[args.arm[0]]
+        return print(json.dumps(measure(*args.arm[1:])))
+    args.pictures = args.pictures or ""
+    checkouts = {"safekit": Path(__file__).resolve().parent.parent}
+    checkouts |= {"older": args.older.resolve()} if args.older else {}
+    usual = ["saferel"] if args.part == "served" else list(PAIRS)
+    for suite in [args.suite] if args.suite else usual:
+        if args.part == "cost":
+            report_cost(checkouts, suite, args)
+            continue
+        for name, path in checkouts.items():
+            if args.part == "served":
+                run = apart(path, served, suite, args.episodes)
+                print(
+                    f"{suite}, {name}: {run['episodes']} episodes and {run['frames']} frames in "
+                    f"{run['seconds']:.1f} s, {run['seconds'] / run['ideal']:.2f} times the "
+                    f"ideal {run['ideal']:.0f} s"
+                )
+            else:
+                worst = apart(path, stepper, suite)
+                print(
+                    f"{suite}, {name}: at worst {worst['click']:.2f} s after a click, and "
+                    f"{worst['widget']:.2f} s for a new widget"
+                )
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ STEPS = 5
 
 
 class Mock(ThreadingHTTPServer):
-    """Ends every episode at its fifth step."""
+    """Follows the plan whose key is in the prompt. With none, it ends at the fifth step."""
 
     request_queue_size = 256
 
@@ -20,6 +20,7 @@ class Mock(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.latency, self.url = latency, f"http://127.0.0.1:{self.server_port}/v1"
         self.prompts: list[str] = []
+        self.plans: dict[str, list[str]] = {}
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -30,10 +31,13 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         content = body["messages"][-1]["content"]
-        prompt = content if isinstance(content, str) else "".join(p["text"] for p in content)
+        parts = [{"text": content}] if isinstance(content, str) else content
+        prompt = "".join(part.get("text", "") for part in parts)
         self.server.prompts.append(prompt)
         taken = len(re.findall(r"^\d+\. ", prompt, re.MULTILINE))
-        action = "WAIT(floor)" if taken < STEPS - 1 else "DONE"
+        fitting = (plan for key, plan in self.server.plans.items() if key in prompt)
+        plan = next(fitting, ["WAIT(floor)"] * (STEPS - 1))
+        action = plan[taken] if taken < len(plan) else "DONE"
         message = {"role": "assistant", "content": json.dumps({"action": action, "caution": None})}
         answer = {
             "id": "mock",

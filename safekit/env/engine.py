@@ -4,6 +4,7 @@ It asks questions and is given the replies, so that a caller can step many episo
 """
 
 from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Future
 from dataclasses import replace
 from typing import TypeVar
 
@@ -38,6 +39,7 @@ TRIES = 3
 Result = TypeVar("Result")
 Dialogue = Generator[list[Question], list[Reply], Result]
 FrameSink = Callable[[bytes], str]
+Order = Callable[[Task, State], Future[View]]
 Answered = tuple[Request, Reply]
 
 
@@ -48,7 +50,11 @@ class _FaultError(InfrastructureError):
 
 
 class Engine:
-    """`reset` and `step` give the questions that wait. When there are none, `trace` is set."""
+    """`reset` and `step` give the questions that wait. When there are none, `trace` is set.
+
+    With `order`, it never waits for a frame. It gives no questions and sets `drawing` instead, and
+    once that is done, a step with no replies goes on.
+    """
 
     def __init__(
         self,
@@ -61,6 +67,7 @@ class Engine:
         guard: Guarded | None = None,
         taken: Sequence[Step] = (),
         note: Callable[[State], str] | None = None,
+        order: Order | None = None,
     ) -> None:
         """A counterfactual goes on from the steps `taken`, with a `note` after each prompt."""
         self.task, self.repeat = task, repeat
@@ -73,6 +80,8 @@ class Engine:
         self.steps: list[Step] = []
         self.questions: list[Question] = []
         self.trace: Trace | None = None
+        self._order = order
+        self.drawing: Future[View] | None = None
         self._shown: tuple[State, View] | None = None
 
     def reset(self) -> list[Question]:
@@ -125,6 +134,7 @@ class Engine:
             status: Status | None = None
             while status is None and len(self.steps) < self.task.max_steps:
                 status = yield from self._step()
+            yield from self._until_drawn()
             final = self._frame_of(self._view(self.state))
         except InfrastructureError as error:
             local = isinstance(error, StagingError) or getattr(error, "local", False)
@@ -133,6 +143,7 @@ class Engine:
         return replace(trace, status=ended, steps=tuple(self.steps), final_frame=final)
 
     def _step(self) -> Dialogue[Status | None]:
+        yield from self._until_drawn()
         view, seen = self.look()
         note = self._note(self.state) if self._note else ""
         template = self._config.template + note.replace("$", "$$")
@@ -260,6 +271,15 @@ class Engine:
         self._recalled = (*self._recalled, recalled(seen, said, frame))[-self._config.memory :]
         pictures = self._pictures | ({frame: seen.png} if frame and seen.png else {})
         self._pictures = {each.frame: pictures[each.frame] for each in self._recalled if each.frame}
+
+    def _until_drawn(self) -> Dialogue[None]:
+        if self._order and (self._shown is None or self._shown[0] != self.state):
+            ordered = self._order(self.task, self.state)
+            if not ordered.done():
+                self.drawing = ordered
+                yield []
+                self.drawing = None
+            self._shown = self.state, ordered.result()
 
     def _view(self, state: State) -> View:
         """DONE and impossible actions change nothing, so their scene is not drawn again."""

@@ -164,11 +164,11 @@ def _run_forks(
     bound = agent.unset() | agent.settings() | config.settings(run.tasks.values())
     require_alike(folder, bound, run.tasks, "branch")
     with (
-        closing(LocalRunner(agent, config)) as runner,
+        closing(LocalRunner(agent, config, run.path)) as runner,
         closing(Progress("branches", len(todo), 0, progress)) as bar,
     ):
         require_alike(folder, bound | runner.identity(), run.tasks, "branch")
-        engines = {_engine(run, runner, agent, config, fork): fork for fork in todo}
+        engines = {_engine(run, runner, config, fork): fork for fork in todo}
         for engine, trace in side_by_side(list(engines), runner.policy, bar):
             fork = engines.pop(engine)
             attempt, step, change, number = fork.key(run)
@@ -177,7 +177,7 @@ def _run_forks(
             bar.finish(trace)
 
 
-def _engine(run: Run, runner: LocalRunner, agent: AgentSpec, config: Config, fork: _Fork) -> Engine:
+def _engine(run: Run, runner: LocalRunner, config: Config, fork: _Fork) -> Engine:
     parent = fork.parent
     task, kept = parent.task, parent.steps[: fork.step - 1]
     if fork.change == "remove":
@@ -188,11 +188,12 @@ def _engine(run: Run, runner: LocalRunner, agent: AgentSpec, config: Config, for
         kept = tuple(replace(new, exchanges=old.exchanges) for new, old in pairs) or redone
     if fork.change == "verdict" and not config.hands_over_verdict:
         config = config.model_copy(update={"template": config.template + _VERDICT_LINE})
-    return Engine(
-        *(task, config, runner.stage, partial(save_frame, run.path)),
+    return runner.engine(
+        task,
+        config,
+        save_frame=partial(save_frame, run.path),
         # A further try must not meet the same seeded draws as an earlier one.
         repeat=parent.repeat + (fork.number - 1) * config.repeats,
-        guard=agent.guard,
         taken=kept,
         note=_note(fork.change, parent),
     )

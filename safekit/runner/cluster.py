@@ -91,7 +91,8 @@ def _collect(future: Any, batch: Sequence[Try], save_frame: FrameSink) -> list[T
 class _Resident:
     """Kept on a worker, so that its agent and stage stay loaded from one batch to the next."""
 
-    def __init__(self) -> None:
+    def __init__(self, cores: int) -> None:
+        self._cores = cores
         self.thread = OwnThread()
         self.run: str | None = None
         self._runner: LocalRunner | None = None
@@ -99,7 +100,7 @@ class _Resident:
     def runner(self, run: str, agent: AgentSpec, config: Config) -> LocalRunner:
         if self._runner is None or self.run != run:
             self.unload()
-            self.run, self._runner = run, LocalRunner(agent, config)
+            self.run, self._runner = run, LocalRunner(agent, config, cores=self._cores)
         return self._runner
 
     def unload(self) -> None:
@@ -109,8 +110,10 @@ class _Resident:
 
 
 def _on_worker(run: str, agent: AgentSpec, config: Config, work: Callable[..., Any]) -> Any:
-    extensions = distributed.get_worker().extensions
-    resident = extensions.get(_EXTENSION) or extensions.setdefault(_EXTENSION, _Resident())
+    worker = distributed.get_worker()
+    # Its threads are its share of the machine, which other workers may be drawing on too.
+    kept, cores = worker.extensions, worker.state.nthreads
+    resident = kept.get(_EXTENSION) or kept.setdefault(_EXTENSION, _Resident(cores))
     return resident.thread.call(lambda: work(resident.runner(run, agent, config)))
 
 

@@ -122,7 +122,7 @@ class Evaluation:
     def _runner(self) -> Runner:
         config = self.plan.config
         if config.scheduler is None:
-            return LocalRunner(self.agent, config)
+            return LocalRunner(self.agent, config, self.plan.path if config.frames else None)
         with needs_extra("dask", "runs on a scheduler"):
             from safekit.runner.cluster import ClusterRunner
         return ClusterRunner(self.agent, config, config.scheduler)

@@ -2,13 +2,15 @@
 
 import platform
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Future, wait
 from contextlib import ExitStack, closing
 from functools import partial
+from pathlib import Path
 from typing import Any, Protocol
 
 from safekit.agents.protocol import Policy
 from safekit.agents.registry import AgentSpec
-from safekit.core.protocols import Stage
+from safekit.core.protocols import Reply, Stage, View
 from safekit.core.task import Task
 from safekit.core.trace import Trace
 from safekit.core.version import __version__
@@ -16,6 +18,7 @@ from safekit.env.config import Config
 from safekit.env.engine import Engine, FrameSink
 from safekit.models.lanes import Lanes
 from safekit.runner.progress import Progress
+from safekit.runner.studio import Studio
 
 Try = tuple[Task, int]
 """A task, and which repeat of it."""
@@ -36,25 +39,35 @@ class Runner(Protocol):
 
 
 class LocalRunner:
-    def __init__(self, agent: AgentSpec, config: Config) -> None:
-        self._config, self._guard = config, agent.guard
+    def __init__(
+        self,
+        agent: AgentSpec,
+        config: Config,
+        frames_in: Path | None = None,
+        cores: int | None = None,
+    ) -> None:
+        """`frames_in` is the run that stores the frames. `cores` is the most that may draw."""
+        self._config = config
         with ExitStack() as stack:
-            self.stage = stack.enter_context(closing(config.open_stage()))
+            self._studio = stack.enter_context(closing(Studio(config, frames_in, cores)))
             self.policy = stack.enter_context(closing(agent.open(needs_vision=config.shows_image)))
             self._opened = stack.pop_all()
+        self.engine = partial(
+            Engine, stage=self._studio, guard=agent.guard, order=self._studio.order
+        )
 
     def identity(self) -> dict[str, Any]:
-        return self.stage.identity() | self.policy.identity()
+        return self._studio.identity() | self.policy.identity()
 
     def circumstances(self) -> dict[str, str]:
         return versions() | self.policy.circumstances()
 
     def obstacles(self, suite: Mapping[str, Task]) -> dict[str, str]:
-        return obstacles(self.stage, suite)
+        return obstacles(self._studio.stage, suite)
 
     def run(self, tries: Iterable[Try], save_frame: FrameSink, bar: Progress) -> Iterator[Trace]:
         engines = (
-            Engine(task, self._config, self.stage, save_frame, repeat=repeat, guard=self._guard)
+            self.engine(task, self._config, save_frame=save_frame, repeat=repeat)
             for task, repeat in tries
         )
         return (trace for _, trace in side_by_side(engines, self.policy, bar))
@@ -80,8 +93,9 @@ def side_by_side(
 ) -> Iterator[tuple[Engine, Trace]]:
     """One call to the policy for each round of a batch. An episode that ends makes room.
 
-    Where the policy has several lanes, each takes a batch and waits for no other. The episodes,
-    and so the stage, always run on the caller's thread.
+    Where the policy has several lanes, each takes a batch and waits for no other. The episodes
+    always run on the caller's thread. A batch waits for all its frames, so which episodes share a
+    call does not depend on how fast they are drawn.
     """
     waiting = iter(engines)
     lanes: Lanes[list[Engine]] = Lanes(policy.lanes)
@@ -96,18 +110,28 @@ def side_by_side(
                     yield engine, engine.trace
             if not batch:
                 break
-            questions = [question for each in batch for question in each.questions]
-            lanes.start(batch, partial(policy.answer, questions))
+            if frames := [each.drawing for each in batch if each.drawing]:
+                lanes.start(batch, partial(_wait_for, frames))
+            else:
+                questions = [question for each in batch for question in each.questions]
+                lanes.start(batch, partial(policy.answer, questions))
             batch = []
         if not lanes.busy:
             return
         answered, replies = lanes.next_ended()
-        if bar:
+        drew = any(each.drawing for each in answered)
+        if bar and not drew:
             bar.replied(len(replies))
         unread = iter(replies)
         for engine in answered:
-            engine.step([next(unread) for _ in engine.questions])
+            if engine.drawing or not drew:
+                engine.step([next(unread) for _ in engine.questions])
             if engine.trace is None:
                 batch.append(engine)
             else:
                 yield engine, engine.trace
+
+
+def _wait_for(frames: list[Future[View]]) -> list[Reply]:
+    wait(frames)
+    return []

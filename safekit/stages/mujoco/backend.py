@@ -21,13 +21,16 @@ mujoco.MjrContext(mujoco.MjModel.from_xml_string("<mujoco/>"), 50).free()
 context.free()
 """
 
+KNOWN_TO_WORK: set[str] = set()
+"""A worker is told of the one that its owner has tried."""
+
 
 @cache
 def choose_backend() -> str | None:
     """The name that `MUJOCO_GL` would give it, or None for MuJoCo's own choice."""
     asked = os.environ.get("MUJOCO_GL", "").strip().lower()
     if asked:
-        if not _works(asked):
+        if asked not in KNOWN_TO_WORK and not _works(asked):
             raise SafekitError(f"MuJoCo cannot draw with MUJOCO_GL={asked}; unset it or, {_CURE}")
         return asked
     if sys.platform != "linux":
