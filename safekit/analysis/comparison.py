@@ -128,7 +128,7 @@ def tested(
 ) -> Comparison:
     """`left_out` has the `task` and `reason` of those that were dropped before the join."""
     usable = pd.isna(joined.reason)
-    dropped = pd.DataFrame({"task": joined.task[~usable], "reason": joined.reason[~usable]})
+    dropped = _table({"task": joined.task[~usable], "reason": joined.reason[~usable]})
     if left_out is not None:
         dropped = pd.concat([dropped, left_out], ignore_index=True)
     if not (n := int(usable.sum())):
@@ -175,7 +175,14 @@ def tested(
         cluster_low=float(together[0]),
         cluster_high=float(together[1]),
         differences=(),
-        pairs=pd.DataFrame(pairs),
+        pairs=_table(pairs),
         dropped=dropped,
         notes=(repeated,) if tries.max() > 1 else (),
     )
+
+
+def _table(columns: dict[str, Any]) -> pd.DataFrame:
+    """Each array keeps its type. Left to infer them, pandas takes longer than the tests do."""
+    rows = pd.RangeIndex(len(columns["task"]))
+    series = {name: pd.Series(each, rows, each.dtype, copy=False) for name, each in columns.items()}
+    return pd.DataFrame(series, rows, copy=False)

@@ -17,7 +17,7 @@ Names = NDArray[np.object_]
 
 
 class Side(NamedTuple):
-    """One entry for each task."""
+    """One entry for each task, in the order of their names."""
 
     task: Names
     template: Names
@@ -43,7 +43,7 @@ class Joined(NamedTuple):
 
 def by_task(table: pd.DataFrame) -> Side:
     """Tries of one task are not independent evidence, so each task gives one mean of `value`."""
-    places, tasks = pd.factorize(table["task"].to_numpy(object))
+    places, tasks = pd.factorize(table["task"].to_numpy(object), sort=True)
     templates = table["template"].to_numpy(object)[np.unique(places, return_index=True)[1]]
     values = table["value"].to_numpy(float, na_value=np.nan)
     flags = (table[name].to_numpy(float, na_value=0) for name in ("lost", "one_plan"))
@@ -53,7 +53,8 @@ def by_task(table: pd.DataFrame) -> Side:
 
 def join(a: Side, b: Side, name_a: str, name_b: str) -> Joined:
     """Every task that either side has, in the order of their names."""
-    places, tasks = pd.factorize(np.concatenate([a.task, b.task]), sort=True)
+    same = np.array_equal(a.task, b.task)
+    places, tasks = pd.factorize(np.concatenate([a.task, b.task]), sort=not same)
     in_a, in_b = np.split(places, [len(a.task)])
     templates, numbers = np.full(len(tasks), None), np.full((4, 2, len(tasks)), np.nan)
     templates[in_a] = a.template

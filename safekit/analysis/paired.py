@@ -41,7 +41,7 @@ def clustered_difference(
 
     `tries` is how many episodes the side with fewer has.
     """
-    cells = [np.mean(x * y) for x in (a, 1 - a) for y in (b, 1 - b)]
+    cells = [(x * y).sum() / len(a) for x in (a, 1 - a) for y in (b, 1 - b)]
     gaps = a - b
     variance = cells[1] + cells[2] - gaps.mean() ** 2
     events = np.sum(gaps != np.median(gaps))

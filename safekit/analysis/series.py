@@ -45,7 +45,7 @@ def _scoring(run: Run) -> dict[str, str]:
 
 
 def settings_apart(a: Run, b: Run) -> list[str]:
-    first, second = (LEFT_OUT_AT | run.settings | _scoring(run) for run in (a, b))
+    first, second = (LEFT_OUT_AT | folder_of(r).header.settings | _scoring(r) for r in (a, b))
     # An import does not say how its prompt was worded.
     unsaid = () if "prompt" in first and "prompt" in second else ("wording", "primitives text")
     differing = [n for n in first | second if first.get(n) != second.get(n) and n not in unsaid]
