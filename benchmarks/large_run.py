@@ -88,11 +88,11 @@ def main() -> None:
     pandas, loading, few, many = map(statistics.median, zip(*rounds, strict=True))
     print(f"pandas.read_json {pandas:.2f} s; load and metrics {loading:.2f} s")
     print(f"With no cache: {uncached:.0f} s, or {uncached / episodes * 1e3:.2f} ms an episode")
-    print(f"With the cache, against read_json: {loading / pandas:.2f} (target 0.33)")
+    print(f"With the cache, against read_json: {loading / pandas:.2f}")
     print(
         f"Workbench: {few * 1e3:.0f} ms on {episodes // 100:,}, {many * 1e3:.0f} ms on {episodes:,}"
     )
-    print(f"Workbench, large against small: {many / few:.2f} (target 2)")
+    print(f"Workbench, large against small: {many / few:.2f}")
 
 
 if __name__ == "__main__":
