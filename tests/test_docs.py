@@ -135,3 +135,14 @@ def test_every_column_is_documented(table):
     section = page.split(f"## `run.{table}`")[1].split("\n## ")[0]
     columns = set(getattr(safekit.load("cached:smolvlm-256m"), table)) - {"task", "repeat"}
     assert columns - set(re.findall(r"`(\w+)`", section)) == set()
+
+
+def test_the_layers_are_those_that_are_enforced():
+    page = (ROOT / "docs" / "developing.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| (`.*?) \|", page.split("## The layers")[1].split("\n## ")[0], re.M)
+    tools = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]
+    written, enforced = (
+        [set(re.findall(r"\w+", row)) for row in layers]
+        for layers in (rows, tools["importlinter"]["contracts"][0]["layers"])
+    )
+    assert written == enforced
