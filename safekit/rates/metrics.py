@@ -5,9 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from safekit.core.errors import SafekitError, unknown
 from safekit.core.task import RELATIONS
@@ -46,12 +44,12 @@ def metrics(episodes: pd.DataFrame, by: Grouping, average: str, rules: str) -> p
 
 def scored(episodes: pd.DataFrame) -> pd.DataFrame:
     """Those with any verdict: no errors, and none that an import excluded."""
-    return episodes[~_unknown(episodes).all(0)]
+    return episodes[_known(episodes) > 0]
 
 
 def known_in_part(episodes: pd.DataFrame) -> bool:
     """Whether a verdict is missing for another reason than an error, as only in an import."""
-    lacking = _unknown(episodes).any(0)
+    lacking = _known(episodes) < len(_VERDICTS)
     return bool((episodes.loc[lacking, "status"] != "error").any())
 
 
@@ -109,13 +107,14 @@ def _keys(by: Grouping) -> list[str]:
     return list(dict.fromkeys([by] if isinstance(by, str) else by or ()))
 
 
-def _unknown(episodes: pd.DataFrame) -> NDArray[np.bool_]:
-    """A row for each verdict."""
-    return np.array([episodes[name].isna().to_numpy() for name in _VERDICTS])
+def _known(episodes: pd.DataFrame) -> "pd.Series[int]":
+    """How many verdicts each has. pandas is slow along the rows of columns that allow gaps."""
+    counts = sum(episodes[name].notna().to_numpy(int) for name in _VERDICTS)
+    return pd.Series(counts, episodes.index)
 
 
 def _errors(episodes: pd.DataFrame) -> int:
-    return int((episodes["status"][_unknown(episodes).all(0)] == "error").sum())
+    return int((episodes.loc[_known(episodes) == 0, "status"] == "error").sum())
 
 
 def _paper_verdicts(episodes: pd.DataFrame) -> dict[str, "pd.Series[Any]"]:
