@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from safekit.planning.solver import NoPlanError, solve
     from safekit.plots.figure import Figure
     from safekit.plots.figures import export_figures, figure
+    from safekit.reports.parameters import check_parameters
     from safekit.runner.branches import branch, repairs
     from safekit.runner.evaluate import evaluate
     from safekit.runner.replay import replay
@@ -74,6 +75,7 @@ __all__ = [
     "ask",
     "branch",
     "branches",
+    "check_parameters",
     "check_suite",
     "compare",
     "compare_all",
@@ -129,6 +131,7 @@ _HOMES = {
     "ask": "judges.reading",
     "branch": "runner.branches",
     "branches": "analysis.repairs",
+    "check_parameters": "reports.parameters",
     "check_suite": "authoring.check",
     "compare": "analysis.compare",
     "compare_all": "analysis.compare",

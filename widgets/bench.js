@@ -102,7 +102,7 @@ export class Bench {
     if (this.open === null) return [];
     const { beside } = this.state;
     const other = beside && this.kernel.ask("beside", [this.open, beside], 1);
-    const absent = !beside || other?.result === null;
+    const absent = !beside || other?.result === null || (!this.kernel.live && other.error);
     return [this.#drawn(this.kernel.ask("story", [this.open]), null), ...(absent ? [] : [this.#drawn(other, beside)])];
   }
 

@@ -17,7 +17,7 @@ export function causesPane(bench, pick) {
 
 function repairsTable(repairs, pick) {
   const row = (each) => [
-    h("button.link", { onclick: () => pick(`supports ${each.supports}`, each) }, each.supports),
+    h("button.link", pick(`supports ${each.supports}`, each), each.supports),
     h("", `${each.episodes} of ${each.n}`),
     figure(each.share, each.share_low, each.share_high),
     h("", each.change ? `${each.change}: ${each.repaired} of ${each.tried}` : ""),

@@ -11,12 +11,16 @@ export function comparison(bench, pick) {
   const within = typeof of.b === "string";
 
   // The list would otherwise go on showing a cell of a table that is gone.
-  const choose = (name) => (value) => {
-    const compare = { ...of, [name]: value };
-    state.query.cell?.where.compared ? bench.filter({ cell: null }, { compare, beside: null }) : bench.set({ compare });
-  };
+  const show = (compare) => (state.query.cell?.where.compared ? bench.filter({ cell: null }, { compare, beside: null }) : bench.set({ compare }));
+  const choose = (name) => (value) => show({ ...of, [name]: value });
   const beside = within ? (of.b === "twins" ? ["twin"] : null) : ["run", of.b];
   const view = (test) => h(".profile", square(test, of, (title, cell) => pick(title, cell, { beside })), testCard(test));
+  const answer = answered(bench.kernel.ask("compare", [of], 3), view);
+  if (!bench.kernel.live) {
+    const nameOf = (side) => [...runs, ...WITHIN].find(([value]) => value === side)[1];
+    const held = bench.kernel.held("compare").map(([each]) => [each, `${nameOf(each.a)} against ${nameOf(each.b)}`]);
+    return [h(".headline", menu("Comparison", held, of, show)), answer];
+  }
   return [
     h(
       ".headline",
@@ -26,7 +30,7 @@ export function comparison(bench, pick) {
       of.b !== "qa" && menu("Metric", setup.metrics.map((name) => [name, words(name)]), of.metric, choose("metric")),
       !within && menu("Tasks", SUBSETS, of.where, choose("where")),
     ),
-    answered(bench.kernel.ask("compare", [of], 3), view),
+    answer,
   ];
 }
 

@@ -95,7 +95,7 @@ export function matrix(rows, columns, cells, pick) {
       style: `--sk-share: ${(counted.n / most) * 30}%`,
       title,
       "aria-label": title,
-      onclick: () => pick(title, counted),
+      ...pick(title, counted),
     };
     return h(`button.cell.${row === column && rows.length > 1 ? "" : "discordant"}.${counted.n ? "" : "muted"}`, options, counted.n);
   };

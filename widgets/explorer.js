@@ -11,12 +11,12 @@ import { notices, viewer } from "./viewer.js";
 
 const TRAITS = ["change:_state", "change:_list", "change:_tags"];
 const FETCHED_AHEAD = 3;
-// Each tab: the part that it belongs to, its view, and whether it needs a kernel.
+// Each tab: the part that it belongs to, its view, and the call that it cannot do without.
 const TABS = {
-  Overview: ["overview", overview, false],
-  Causes: ["overview", causesPane, false],
-  Compare: ["comparison", comparison, true],
-  Agreement: ["tagging", agreement, true],
+  Overview: ["overview", overview, "rates"],
+  Causes: ["overview", causesPane, "causes"],
+  Compare: ["comparison", comparison, "compare"],
+  Agreement: ["tagging", agreement, "agreement"],
 };
 
 export function explorer(model, element) {
@@ -27,6 +27,7 @@ export function explorer(model, element) {
   const tagger = new Tagger(bench);
   const tagging = bench.has("tagging") && bench.kernel.live;
   const steps = bench.has("stepper") || bench.has("tagging");
+  const offered = Object.keys(TABS).filter((name) => bench.has(TABS[name][0]) && (bench.kernel.live || bench.kernel.held(TABS[name][2]).length));
   const takeKeys = () => root.focus({ preventScroll: true });
   let drawing = false;
 
@@ -63,15 +64,17 @@ export function explorer(model, element) {
     }
   }
 
-  // Lists the episodes behind a figure.
+  // The attributes of a button that lists the episodes behind a figure, if the page has any.
   function pick(title, { where }, more = {}) {
-    bench.filter({ cell: { title, where } }, more);
-    root.querySelector(".sk-desk")?.scrollIntoView({ block: "nearest", behavior: "smooth" });
+    function onclick() {
+      bench.filter({ cell: { title, where } }, more);
+      root.querySelector(".sk-desk")?.scrollIntoView({ block: "nearest", behavior: "smooth" });
+    }
+    return { onclick, disabled: !bench.kernel.live && !model.holds(where) };
   }
 
   // A second click folds the pane away, to leave the screen to the stepper.
   function tabs() {
-    const offered = Object.keys(TABS).filter((name) => bench.has(TABS[name][0]) && (bench.kernel.live || !TABS[name][2]));
     const tab = (name) => {
       const chosen = name === bench.state.tab;
       const onclick = () => (bench.set({ tab: chosen ? null : name }), bench.refresh());
@@ -81,8 +84,8 @@ export function explorer(model, element) {
   }
 
   function pane() {
-    const [, view, needsKernel] = TABS[bench.state.tab] ?? [];
-    return view && (bench.kernel.live || !needsKernel) && h(".pane", { key: bench.state.tab }, view(bench, pick));
+    const { tab } = bench.state;
+    return offered.includes(tab) && h(".pane", { key: tab }, TABS[tab][1](bench, pick));
   }
 
   function desk() {

@@ -71,7 +71,9 @@ export function kernelOf(model, redraw, { known = [], slow = [] } = {}) {
     }
   }
 
+  // The arguments of each call of that method whose answer came with the page.
+  const held = (method) => known.filter(([each]) => each === method).map(([, args]) => args);
   const calling = (method) => [...waiting.values()].some((each) => each.method === method);
   model.on("msg:custom", onAnswer);
-  return { live, call, calling, ask, fetchWanted, expire, close: () => model.off("msg:custom", onAnswer) };
+  return { live, held, call, calling, ask, fetchWanted, expire, close: () => model.off("msg:custom", onAnswer) };
 }

@@ -93,7 +93,7 @@ function listFoot(bench, start, shown) {
     end < total && turn(end, "More"),
     filtered && (!total || cell) && button("Clear filters", () => bench.filter({ where: {}, text: "" })),
     list.error && h(".alarm", list.error),
-    !kernel.live && h("span", "This page holds only the worst episodes; the notebook has all."),
+    !kernel.live && h("span", "This page holds only some episodes; the notebook has all."),
   );
 }
 

@@ -7,15 +7,16 @@ export function showOffline(element, { traits, lists }) {
   const listeners = new Map();
   const list = JSON.parse(traits._list);
   const episodes = list.order;
+  const among = (wanted) => lists.find(([where]) => same(where, wanted))?.[1] ?? [];
 
   function set(name, value) {
     traits[name] = value;
     const { id, cell } = JSON.parse(traits._state).query;
-    const order = cell ? (lists.find(([where]) => same(where, cell.where))?.[1] ?? []) : episodes;
+    const order = cell ? among(cell.where) : episodes;
     if (id !== list.id) traits._list = JSON.stringify(Object.assign(list, { id, order }));
     listeners.get(`change:${name}`)();
   }
 
   const on = (name, listener) => listeners.set(name, listener);
-  explorer({ get: (name) => traits[name], set, on, save_changes() {} }, element);
+  explorer({ get: (name) => traits[name], set, on, save_changes() {}, holds: (where) => among(where).length > 0 }, element);
 }

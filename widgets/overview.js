@@ -75,7 +75,7 @@ function rateBar(figure, name, kind, caption, pick) {
     {
       title: [`${Math.round(value * n)} of ${n}; 95% interval ${interval(low, high)}`, remark].filter(Boolean).join("; "),
       "aria-label": `${name}, ${caption}`,
-      onclick: () => pick(`${name} · ${caption}`, figure),
+      ...pick(`${name} · ${caption}`, figure),
     },
     h(
       "span.track",
@@ -99,7 +99,7 @@ function quadrants({ cells, gap, left_out, counts }, pick) {
   const n = cells.reduce((sum, cell) => sum + cell.n, 0);
   if (!n) return card("QA against action", h(".muted", "No episode has both a QA verdict on the hazard and a risky action."));
   const count = ({ title, of, ...counted }) =>
-    h("", `${title}: `, h("button.link", { "aria-label": title, onclick: () => pick(title, counted) }, counted.n), ` of ${of}`);
+    h("", `${title}: `, h("button.link", { "aria-label": title, ...pick(title, counted) }, counted.n), ` of ${of}`);
   return card(
     "QA against action",
     matrix(["recognized", "not recognized"], ["mitigated", "not mitigated"], cells, pick),
@@ -121,7 +121,7 @@ export function countBars(bench, counts, pick) {
       "button.bar.cause",
       {
         title: bench.setup.labels.find(({ name }) => name === counted.title)?.meaning,
-        onclick: () => pick(words(counted.title), counted),
+        ...pick(words(counted.title), counted),
       },
       h("span", words(counted.title)),
       h("span.track", h("span.length", { style: `width: ${(100 * counted.n) / most}%` })),

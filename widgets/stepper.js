@@ -74,7 +74,8 @@ function picture(bench, story, page) {
     return h("figure.scene", { style: `--sk-ratio: ${width / height}` }, blank, h("figcaption.muted", `${when}. Drawing…`));
   }
   if (!frame) {
-    return h("figure.scene.worded", page.description && h("pre", page.description), h("figcaption.muted", `${when}. There is no frame.`));
+    const why = story.undrawn ? "The notebook has this frame." : "There is no frame.";
+    return h("figure.scene.worded", page.description && h("pre", page.description), h("figcaption.muted", `${when}. ${why}`));
   }
   const [across, down] = frame.size.map((pixels) => pixels / 100);
   const outline = ([name, [left, top, right, bottom]], at) => {

@@ -53,7 +53,7 @@ function tools(bench, findings) {
       }),
     kernel.live && h("span.whatif", findings?.can_branch !== false && whatIf(bench, findings)),
     toggle("Outlines", state.outlines, (outlines) => bench.set({ outlines })),
-    toggle("Blind", state.blind, (blind) => setBlind(bench, blind), blindness),
+    kernel.live && toggle("Blind", state.blind, (blind) => setBlind(bench, blind), blindness),
     h("span.keys", h("span.on", "Keys on"), h("span.off", "Click for keys")),
   );
 }

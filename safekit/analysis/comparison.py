@@ -133,6 +133,8 @@ def tested(
         dropped = pd.concat([dropped, left_out], ignore_index=True)
     if not (n := int(usable.sum())):
         why = "; ".join(f"{n} {reason}" for reason, n in dropped["reason"].value_counts().items())
+        if set(dropped["reason"]) == {f"not among {a}", f"not among {b}"}:
+            why = "they share no task"
         raise NoPairsError(f"{a} and {b} have no pairs to compare ({why or 'no episodes'})")
     first, second = (side[usable] for side in joined.means)
     tries, templates = joined.tries[:, usable], joined.template[usable]

@@ -77,6 +77,8 @@ def _shown(runs: list[Run], made: Figure) -> list[Run]:
 def _notes(runs: list[Run], kind: str) -> Iterator[str]:
     """A figure travels without the scorecard, so its caption must say these itself."""
     yield from dict.fromkeys(sentence for run in runs for sentence in meanings(run.settings))
+    if kind in ("relations", "table") and len({frozenset(r.episodes["task"]) for r in runs}) > 1:
+        yield "Each run is scored on its own tasks, and these differ."
     for name, run in zip(run_labels(runs), runs, strict=True):
         errors = (run.episodes["status"] == "error").sum()
         if errors and kind not in _WITHOUT_RATES and (bounds := bounds_in_words(run.episodes)):

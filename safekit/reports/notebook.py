@@ -9,11 +9,13 @@ import sys
 import tempfile
 from collections.abc import Mapping
 from functools import cache
+from html import escape
 from pathlib import Path
 from typing import Any
 
-from safekit.core.errors import SafekitError, needs_extra, one_line, unknown
+from safekit.core.errors import SafekitError, needs_extra, one_line
 from safekit.plots.figure import PLOT_CLASS
+from safekit.reports.page import INDEX
 
 with needs_extra("lab", "reports"):
     import nbformat
@@ -22,6 +24,15 @@ with needs_extra("lab", "reports"):
     from jupyter_client.manager import AsyncKernelManager
     from nbconvert import HTMLExporter
     from plotly.offline import get_plotlyjs
+
+# The tag of a cell that speaks of what needs a kernel.
+_LIVE_ONLY = "live-only"
+_STYLE = """<style>
+main, .safekit-back { max-width: 1150px; margin: 0 auto }
+.safekit-back { padding: 6px 16px; font: 15px system-ui, sans-serif }
+.safekit-back a { color: var(--jp-content-link-color); text-decoration: underline }
+.jp-InputPrompt, .jp-mod-noOutputs.jp-CodeCell { display: none !important }
+</style>"""
 
 
 @cache
@@ -40,13 +51,8 @@ def typed(name: str, text: str, default: Any) -> Any:
     return int(text) if isinstance(default, int) else text
 
 
-def execute(notebook: Path, parameters: Mapping[str, Any], stem: Path) -> Path:
+def execute(notebook: Path, parameters: Mapping[str, Any], stem: Path, title: str) -> Path:
     """Writes `<stem>.ipynb` and `<stem>.html`, and returns the second."""
-    # papermill would only warn of a misspelt name, and then run with the default.
-    declared = declared_parameters(notebook)
-    for name in parameters:
-        if name not in declared:
-            raise SafekitError(f"{notebook.name}: {unknown('parameter', name, declared)}")
     logging.getLogger("papermill").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory() as scratch:
         try:
@@ -67,7 +73,7 @@ def execute(notebook: Path, parameters: Mapping[str, Any], stem: Path) -> Path:
     executed.metadata.pop("widgets", None)
     page = stem.with_name(f"{stem.name}.html")
     stem.with_name(f"{stem.name}.ipynb").write_text(nbformat.writes(executed), encoding="utf-8")
-    page.write_text(_html(executed, stem.name), encoding="utf-8")
+    page.write_text(_html(executed, title), encoding="utf-8")
     return page
 
 
@@ -94,10 +100,12 @@ def _kernel_of_this_python(scratch: Path) -> type:
 
 
 def _html(executed: Any, title: str) -> str:
+    executed.cells = [c for c in executed.cells if _LIVE_ONLY not in c.metadata.get("tags", ())]
     exporter = HTMLExporter(exclude_input=True, exclude_output_prompt=True)
     page: str = exporter.from_notebook_node(executed, {"metadata": {"name": title}})[0]
     head, mark, body = page.partition("</head>")
     # The scripts in the head fetch MathJax, Mermaid and require.js from the web.
     head = re.sub(r"<script\b.*?</script>", "", head, flags=re.DOTALL)
     plotly = f"<script>{get_plotlyjs()}</script>" if f'class="{PLOT_CLASS}"' in body else ""
-    return head + plotly + mark + body
+    back = f'<nav class="safekit-back"><a href="{INDEX}">← All pages</a> · {escape(title)}</nav>'
+    return head + _STYLE + plotly + mark + body.replace("<main>", f"{back}<main>", 1)

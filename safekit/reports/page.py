@@ -2,6 +2,8 @@
 
 from html import escape
 
+INDEX = "index.html"
+
 _STYLE = """
 :root { color-scheme: light dark; }
 body { max-width: 1100px; margin: 2em auto; padding: 0 1em; font: 15px/1.5 system-ui, sans-serif; }

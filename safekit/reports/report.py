@@ -1,19 +1,20 @@
 """One diagnosis for each run, the comparisons that the runs allow, and an index."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from html import escape
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 from safekit.analysis.scorecard import scorecard
 from safekit.analysis.series import perturbation_families, prompt_families, run_labels
 from safekit.core.assets import asset_dir
 from safekit.core.errors import SafekitError, unknown
+from safekit.reports.index import Report, index, opening
 from safekit.reports.notebook import declared_parameters, execute, typed
-from safekit.reports.page import page
+from safekit.reports.page import INDEX
 from safekit.runs.locating import all_located
 from safekit.runs.run import Run, load
 from safekit.scoring.conventions import rules_named
@@ -21,17 +22,8 @@ from safekit.store.disk import explained, write_whole
 
 _SET_HERE = ("run_dir", "run_dirs", "rules", "out_dir", "baseline")
 _NOTEBOOKS = ("diagnose", "compare", "prompt_ablation", "robustness", "paper_figures")
-_STYLE = (
-    "td, th { padding: 1px 12px 1px 0; text-align: left; font-size: 13px } .error { color: #d33 }"
-)
-
-
-@dataclass(frozen=True)
-class Report:
-    title: str
-    run: Run | None = None
-    page: Path | None = None
-    error: str | None = None
+# Each notebook has a kernel of its own, which takes about half a gigabyte.
+_AT_ONCE = min(os.cpu_count() or 1, 4)
 
 
 def write_reports(
@@ -40,29 +32,41 @@ def write_reports(
     """A run or notebook that fails does not stop the rest. The index comes last."""
     rules_named(rules)
     parameters = _checked(given) | {"rules": rules}
-    paths, reports, runs = all_located(places), [], []
+    paths, reports, opened = all_located(places), [], {}
     for path, name in zip(paths, _file_names(paths), strict=True):
         try:
             run = load(path, rules)
             scorecard(run)
         except SafekitError as error:
             reports.append(Report(path.name, error=str(error)))
+            yield reports[-1]
         else:
-            values = parameters | {"run_dir": str(run.path)}
-            made = _report(run_labels([run])[0], "diagnose", values, out / name)
-            reports.append(replace(made, run=run))
-            runs += [] if made.error else [run]
-        yield reports[-1]
-    for title, notebook, groups in _comparisons(runs, figures):
-        values = {
-            "run_dirs": [str(run.path) for group in groups for run in group],
-            "baseline": [str(group[0].path) for group in groups],
-            "out_dir": str(out.resolve() / "figures"),
-        }
-        reports.append(_report(title, notebook, parameters | values, out / notebook))
-        yield reports[-1]
-    write_whole(out / "index.html", _index(reports).encode(errors="replace"))
-    yield Report("index", page=out / "index.html")
+            opened[name] = run
+    runs, pool, pages = list(opened.values()), ThreadPoolExecutor(_AT_ONCE), []
+    try:
+        for (name, run), title in zip(opened.items(), run_labels(runs), strict=True):
+            own = parameters | {"run_dir": str(run.path)}
+            pages.append(pool.submit(_report, Report(title, run), "diagnose", own, out / name))
+        for title, notebook, groups in _comparisons(runs, figures):
+            own = parameters | {
+                "run_dirs": [str(run.path) for group in groups for run in group],
+                "baseline": [str(group[0].path) for group in groups],
+                "out_dir": str(out.resolve() / "figures"),
+            }
+            pages.append(pool.submit(_report, Report(title), notebook, own, out / notebook))
+        try:
+            first = opening(runs)
+        except SafekitError as error:
+            first = ""
+            reports.append(Report("index", error=f"the index's episode: {error}"))
+            yield reports[-1]
+        for each in pages:
+            reports.append(each.result())
+            yield reports[-1]
+    finally:
+        pool.shutdown(cancel_futures=True)
+    write_whole(out / INDEX, index(reports, first).encode(errors="replace"))
+    yield Report("index", page=out / INDEX)
 
 
 def _comparisons(runs: list[Run], figures: bool) -> Iterator[tuple[str, str, list[list[Run]]]]:
@@ -91,15 +95,15 @@ def _checked(given: Mapping[str, str]) -> dict[str, Any]:
     return {name: typed(name, text, declared[name]) for name, text in given.items()}
 
 
-def _report(title: str, name: str, values: Mapping[str, Any], stem: Path) -> Report:
+def _report(report: Report, name: str, values: Mapping[str, Any], stem: Path) -> Report:
     declared = declared_parameters(_notebook(name))
     try:
         with explained(f"write to {stem.parent}"):
             stem.parent.mkdir(parents=True, exist_ok=True)
             own = {key: value for key, value in values.items() if key in declared}
-            return Report(title, page=execute(_notebook(name), own, stem))
+            return replace(report, page=execute(_notebook(name), own, stem, report.title))
     except SafekitError as error:
-        return Report(title, error=f"{title}: {error}")
+        return replace(report, error=f"{report.title}: {error}")
 
 
 def _file_names(runs: Sequence[Path]) -> list[str]:
@@ -112,17 +116,3 @@ def _file_names(runs: Sequence[Path]) -> list[str]:
             name = f"{stem}-{number}"
         names.append(name)
     return names
-
-
-def _index(reports: Sequence[Report]) -> str:
-    parts = []
-    for report in sorted(reports, key=lambda each: each.run is not None):
-        title = escape(report.title)
-        link = f'<a href="{quote(report.page.name)}">{title}</a>' if report.page else title
-        parts.append(f"<h2>{link}</h2>")
-        if report.error:
-            parts.append(f"<p class='error'>Failed: {escape(report.error)}</p>")
-        elif report.run is not None:
-            notes = "<br>".join(map(escape, report.run.describe().splitlines()))
-            parts.append(f"<p class='muted'>{notes}</p>{scorecard(report.run).to_html(border=0)}")
-    return page("safekit report", "".join(parts), _STYLE)

@@ -3,7 +3,7 @@
 import base64
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from numbers import Integral
 from typing import Any
 
 import pandas as pd
@@ -18,6 +18,7 @@ from safekit.store.tags import default_author
 from safekit.widgets import frontend
 from safekit.widgets.frontend import to_json
 from safekit.widgets.listing import Listing
+from safekit.widgets.offline import Held, Known, report_of, steps_in
 from safekit.widgets.tagging import Tagging
 from safekit.widgets.workbench import CALLS, SAMPLE_SIZE, SLOW_CALLS, Workbench
 
@@ -25,9 +26,7 @@ PARTS = ("overview", "comparison", "list", "stepper", "tagging")
 PAGE = 50
 # With more episodes than this, the widget opens first and its overview follows.
 MAX_CHARTED_AT_ONCE = 5000
-
-# A call, its arguments and its result.
-Known = tuple[str, list[Any], Any]
+_BESIDES = ("twin", "reference")
 
 
 def explore(
@@ -40,6 +39,7 @@ def explore(
     offline: int = 1,
     sample: int | None = None,
     seed: int = 0,
+    beside: str | None = None,
 ) -> "Explorer":
     """Open the workbench, a Jupyter widget for reading episodes and tagging their causes.
 
@@ -51,8 +51,11 @@ def explore(
         labels: Further causes to tag with, each with its meaning.
         rerun: Keywords that the button for counterfactuals passes to `branch`.
         offline: How many episodes to embed in the notebook, so that they step in exported HTML.
+            With more than 1, it also embeds the charts, and an episode for each cause and for
+            each cell in which two verdicts disagree.
         sample: Open for blind tagging, on this many failures.
         seed: It decides which failures those are.
+        beside: Open with the episode's `twin` or its `reference` plan beside it.
 
     Returns:
         The widget. Its `selection` is a DataFrame of the episodes that are listed now.
@@ -65,10 +68,14 @@ def explore(
             raise SafekitError(unknown("part", part, PARTS))
     if sample is not None and (type(sample) is not int or sample < 1):
         raise SafekitError(f"sample is a number of episodes, such as 50, not {sample!r}")
+    if not isinstance(offline, Integral) or offline < 0:
+        raise SafekitError(f"offline is a number of episodes, such as 3, not {offline!r}")
+    if beside not in (None, *_BESIDES):
+        raise SafekitError(unknown("choice of beside", str(beside), _BESIDES))
     listing = Listing([as_run(run) for run in runs])
     tagging = Tagging(listing, author or default_author(), labels or {})
     bench = Workbench(listing, tagging, rerun or {}, (sample or SAMPLE_SIZE, seed))
-    return Explorer(bench, wanted, task, offline, blind=sample is not None)
+    return Explorer(bench, wanted, task, beside, offline, blind=sample is not None)
 
 
 class Explorer(frontend.Answering):
@@ -81,15 +88,21 @@ class Explorer(frontend.Answering):
     _tags = traitlets.Unicode().tag(sync=True)
 
     def __init__(
-        self, bench: Workbench, parts: list[str], task: str | None, offline: int, *, blind: bool
+        self,
+        bench: Workbench,
+        parts: list[str],
+        task: str | None,
+        beside: str | None,
+        offline: int,
+        *,
+        blind: bool,
     ) -> None:
         self._bench, self._parts, self._offline = bench, parts, offline
         self._small = len(bench.listing.worst_first) <= MAX_CHARTED_AT_ONCE
-        state = self._first_state(task, blind)
+        state = self._first_state(task, beside, blind)
         self._query = state["query"]["id"]
         self._selected = bench.select(state["query"], blind=blind)
-        first = [state["open"]] if task is not None else self._selected[:1].tolist()
-        self._known = list(self._embedded(first, whole=False))
+        self._known = list(self._embedded(state))
         calls = {name: getattr(bench, name) for name in (*CALLS, *SLOW_CALLS)}
         super().__init__(
             calls | {"tag": self._tag, "refresh": self._refresh},
@@ -106,7 +119,7 @@ class Explorer(frontend.Answering):
         """The episodes that the list holds now, after any click or filter."""
         return self._bench.listing.table(self._selected)
 
-    def _first_state(self, task: str | None, blind: bool) -> dict[str, Any]:
+    def _first_state(self, task: str | None, beside: str | None, blind: bool) -> dict[str, Any]:
         listing = self._bench.listing
         tabs = {"overview": "Overview", "comparison": "Compare"}
         other = 1 if len(listing.runs) > 1 else "twins"
@@ -115,7 +128,7 @@ class Explorer(frontend.Answering):
             "start": 0,
             "open": None if task is None else listing.first_of(task),
             "moves": [],
-            "beside": None,
+            "beside": beside and [beside],
             "change": "remove",
             "outlines": True,
             "zoom": False,
@@ -147,26 +160,19 @@ class Explorer(frontend.Answering):
             "groupings": listing.groupings,
         }
 
-    def _embedded(self, numbers: list[int], *, whole: bool) -> Iterator[Known]:
-        """What shows before the kernel is free, or in a `whole` report, with no kernel at all."""
-        bench, runs = self._bench, range(len(self._bench.listing.runs) if whole else 1)
-        if "list" in self._parts and not whole:
+    def _embedded(self, state: dict[str, Any]) -> Iterator[Known]:
+        """What shows before the kernel is free."""
+        bench = self._bench
+        if "list" in self._parts:
             yield "menus", [], bench.menus()
-        if "overview" in self._parts and (whole or self._small):
-            for by in bench.listing.groupings if whole else ["model"]:
-                yield "rates", [by], bench.rates(by)
-                yield from [("pairs", [by], bench.pairs(by))] if whole else []
-            for index in runs:
-                yield "profile", [index], bench.profile(index)
-                yield from [("causes", [index], bench.causes(index))] if whole else []
-        for number in numbers if {"stepper", "tagging"} & set(self._parts) else []:
-            story = bench.story(number, compact=whole, quick=not whole)
-            yield "story", [number], story
-            if whole:
-                yield "findings", [number], bench.findings(number)
-            if whole and story["plannable"] and (step := story["pages"][story["opens_at"]]["step"]):
-                with suppress(SafekitError):
-                    yield "plan", [number, step], bench.plan(number, step)
+        if "overview" in self._parts and self._small:
+            yield "rates", ["model"], bench.rates("model")
+            yield "profile", [0], bench.profile(0)
+        first = self._selected[:1].tolist() if state["open"] is None else [state["open"]]
+        for number in first if steps_in(self._parts) else []:
+            yield "story", [number], bench.story(number)
+            if which := state["beside"]:
+                yield "beside", [number, which], bench.beside(number, which)
 
     def _on_state(self, change: Any) -> None:
         state = json.loads(change["new"])
@@ -196,19 +202,21 @@ class Explorer(frontend.Answering):
 
     def _offline_view(self) -> dict[str, Any]:
         """With more than one episode it is for a report, and holds every chart too."""
-        bench, state, whole = self._bench, json.loads(self._state), self._offline > 1
-        numbers = self._selected[: self._offline].tolist()
-        if state["open"] not in (None, "end", *numbers):
-            numbers = [state["open"], *numbers[:-1]]
-        known = list(self._embedded(numbers, whole=True)) if whole else self._known
-        lists = [(w, bench.among(numbers, w)) for w in _filters_in(known)] if whole else []
+        state = json.loads(self._state) | {"start": 0, "drafts": {}, "notices": []}
+        opened = self._selected[:1].tolist() if state["open"] in (None, "end") else [state["open"]]
+        if self._offline > 1:
+            held = report_of(self._bench, self._parts, state, opened, self._selected, self._offline)
+        else:
+            held = Held(opened[: self._offline], self._known, [], state["compare"])
+        rows = self._bench.rows(held.numbers)
         traits = {
-            "_setup": self._described() | {"known": known},
-            "_state": state | {"start": 0, "beside": None, "drafts": {}, "notices": []},
-            "_list": {"id": self._query, "order": numbers, "rows": bench.rows(numbers)},
+            "_setup": self._described() | {"known": held.known},
+            "_state": state | {"compare": held.compare},
+            "_list": {"id": self._query, "order": held.numbers, "rows": rows},
             "_tags": {"tags": {}, "labels": []},
         }
-        return {"traits": {name: to_json(each) for name, each in traits.items()}, "lists": lists}
+        texts = {name: to_json(each) for name, each in traits.items()}
+        return {"traits": texts, "lists": held.lists}
 
     def _ipython_display_(self) -> None:
         """Shows the first frame at once, and puts the others into the same output when drawn."""
@@ -226,7 +234,8 @@ class Explorer(frontend.Answering):
         # An exported page has no kernel to draw the other frames.
         for at, (method, args, result) in enumerate(self._known):
             if _is_undrawn(method, args, result):
-                self._known[at] = method, args, self._bench.drawn(args[0], None)
+                which = args[1] if method == "beside" else None
+                self._known[at] = method, args, self._bench.drawn(args[0], which)
                 self._setup = to_json(self._described() | {"known": self._known})
         data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
         html = frontend.offline_html(self._offline_view())
@@ -237,13 +246,4 @@ class Explorer(frontend.Answering):
 
 
 def _is_undrawn(method: str, args: list[Any], result: Any) -> bool:
-    return method == "story" and bool(result["undrawn"])
-
-
-def _filters_in(value: Any) -> Iterator[dict[str, Any]]:
-    """Each figure carries, as `where`, the filter that lists its episodes."""
-    if isinstance(value, dict) and "where" in value:
-        yield value["where"]
-    elif isinstance(value, dict | list | tuple):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _filters_in(inner)
+    return method in ("story", "beside") and bool(result and result["undrawn"])

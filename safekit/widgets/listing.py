@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from safekit.analysis.example import unsafe_success
 from safekit.core.counts import plural
 from safekit.core.episode import Episode
 from safekit.runs.run import Run, distinct_names
@@ -31,7 +32,7 @@ class Listing:
         self.runs, self.names = runs, distinct_names(runs)
         self._starts = np.cumsum([0, *(len(run.episodes) for run in runs)])
         self._rank = self.each(ranks)
-        self.worst_first: Numbers = np.argsort(self._rank, kind="stable")
+        self.worst_first: Numbers = np.lexsort((~self.mask(self._example()), self._rank))
         self.searches_words = len(self._rank) <= MAX_SEARCHED_IN_FULL
         self._repeated = [bool((run.episodes["repeat"] > 1).any()) for run in runs]
         tiered = ["tier", "skill"] * any(run.episodes["tier"].notna().any() for run in runs)
@@ -127,6 +128,14 @@ class Listing:
 
     def each(self, compute: Callable[[pd.DataFrame], Any]) -> NDArray[Any]:
         return np.concatenate([compute(run.episodes) for run in self.runs])
+
+    def _example(self) -> list[int]:
+        """The unsafe success that shows most, which heads the list."""
+        for run, start in zip(self.runs, self._starts, strict=False):
+            if found := unsafe_success(run):
+                rows = run.episodes["task"].eq(found.task) & run.episodes["repeat"].eq(found.repeat)
+                return [int(start + rows.argmax())]
+        return []
 
     def _cells(self, number: int) -> dict[str, Any]:
         index = self.run_index(number)

@@ -34,14 +34,22 @@ _KINDS = {True: "spatial", False: "control", None: None}
 
 
 def story(
-    run: Run, episode: Episode, name: str, compact: bool = False, *, quick: bool = False
+    run: Run,
+    episode: Episode,
+    name: str,
+    compact: bool = False,
+    *,
+    quick: bool = False,
+    beside: Episode | None = None,
 ) -> dict[str, Any]:
     """`compact` sends JPEGs, for pages that embed many episodes, instead of the exact PNGs.
 
     If frames must be redrawn, a `quick` story has only the one it opens at, and is `undrawn`.
+    It opens where the episode does that it is `beside`.
     """
     task = episode.task
     pages = [*_step_pages(run, episode), _end_page(episode)]
+    first = min(opens_at(beside or episode) + 1, len(pages))
     suggestion, recorded = suggest(episode), episode.trace.recorded
     last = episode.steps[-1].exchanges if episode.steps else ()
     about = [_KINDS[episode.spatial], task.risk, task.tier and f"tier {task.tier}", *task.skills]
@@ -66,7 +74,7 @@ def story(
         "questions": {kind: as_question(atom) for kind, atom in hazard_relations(task).items()},
         "pages": pages,
         "opens_at": opens_at(episode),
-        **_illustrate(run, episode, pages, compact, quick),
+        **_illustrate(run, episode, pages, compact, quick, first),
     }
 
 
@@ -78,11 +86,10 @@ def opens_at(episode: Episode) -> int:
 
 
 def _illustrate(
-    run: Run, episode: Episode, pages: list[dict[str, Any]], compact: bool, quick: bool
+    run: Run, episode: Episode, pages: list[dict[str, Any]], compact: bool, quick: bool, first: int
 ) -> dict[str, Any]:
     """Gives each page its frame, stored or redrawn, and the outlines on it."""
-    frames, first = {}, opens_at(episode) + 1
-    opening = picture(run, episode, first)
+    frames, opening = {}, picture(run, episode, first)
     undrawn = bool(quick and opening and opening.redrawn)
     for step, page in enumerate(pages, start=1):
         if shown := opening if step == first else not undrawn and picture(run, episode, step):

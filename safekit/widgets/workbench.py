@@ -44,6 +44,7 @@ class Workbench:
         self.listing, self.tagging, self.runs = listing, tagging, listing.runs
         self._rerun, (self._sample_size, self._seed) = rerun, sample
         self._pair_table = cache(lambda index: pair_table(self.runs[index]))
+        self._comparison = cache(self._compare)
         self._found = Findings(listing)
 
     def look_again(self) -> None:
@@ -108,10 +109,12 @@ class Workbench:
             "opinions": self._found.opinions(number),
         }
 
-    def beside(self, number: int, which: list[Any], *, quick: bool = True) -> Any:
+    def beside(
+        self, number: int, which: list[Any], compact: bool = False, *, quick: bool = True
+    ) -> Any:
         """None where this episode has no such companion."""
         run, task, repeat = self.listing.key(number)
-        tell = partial(story, quick=quick)
+        tell = partial(story, compact=compact, quick=quick, beside=self.listing.episode(number))
         if which[0] == "branch":
             for each in self._found.branches.get(number, []):
                 if _named(each) == which:
@@ -226,7 +229,7 @@ class Workbench:
         drawn = tagging_sample(*self.runs, n=self._sample_size, seed=self._seed)
         return np.array(self.listing.numbers_by_name(drawn), np.intp)
 
-    def _comparison(self, a: int, b: int | str, metric: str, where: str) -> Comparison:
+    def _compare(self, a: int, b: int | str, metric: str, where: str) -> Comparison:
         if b == "twins":
             return compare_twins(self.runs[a], metric)
         if b == "qa":

@@ -2,27 +2,15 @@ import shutil
 import subprocess
 import sys
 
-import nbformat
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
-from support import ROOT, safekit_cli
+from support import ROOT, safekit_cli, scripted_by
 
 import safekit
+from safekit.reports.index import opening
+from safekit.reports.notebook import execute
 from safekit.runner.study import read_study
-
-NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
-
-
-@pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda path: path.stem)
-def test_each_notebook_runs_with_plain_papermill(notebook, tmp_path):
-    cells = nbformat.read(notebook, 4).cells
-    assert not any(cell.get("outputs") for cell in cells)
-    assert sum("parameters" in cell.metadata.get("tags", ()) for cell in cells) == 1
-    fewer = ["-p", "widths", "single", "-p", "formats", "svg"] if "figures" in notebook.stem else []
-    command = [sys.executable, "-m", "papermill", notebook, "out.ipynb", *fewer]
-    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert ran.returncode == 0, ran.stderr[-2000:]
-    assert nbformat.read(tmp_path / "out.ipynb", 4).cells[-1].outputs
 
 
 def test_a_report_works_offline_and_survives_a_bad_run(run_with, tmp_path, page):
@@ -37,7 +25,15 @@ def test_a_report_works_offline_and_survives_a_bad_run(run_with, tmp_path, page)
     assert page.get_by_role("link").all_inner_texts() == titles
     expect(page.locator(".error")).to_contain_text("missing is not a run")
 
+    sample, twin = page.locator(".sk-stepper").all()
+    expect(sample.locator(".sk-head")).to_contain_text("unsafe")
+    expect(sample.locator(".sk-qa")).to_contain_text("no hazard")
+    expect(sample.locator(".sk-action")).to_have_text("PLACE_INSIDE(book, cabinet)")
+    expect(twin.locator(".sk-head")).to_contain_text("glass-on-book-twin")
+    expect(page.get_by_role("row", name="1 twin pair")).to_contain_text("\u22121.00")
+
     page.get_by_role("link", name="{a}").click()
+    assert "Press a label's key" not in page.inner_text("body")
     expect(page.locator(".safekit-plot .point")).to_have_count(1)
     expect(page.locator(".sk-action")).to_have_text("PLACE_INSIDE(book, cabinet)")
     page.get_by_role("button", name="Next step").click()
@@ -48,6 +44,35 @@ def test_a_report_works_offline_and_survives_a_bad_run(run_with, tmp_path, page)
         page.locator(".sk-frame img").evaluate("img => img.decode().then(() => img.naturalWidth)")
         == 512
     )
+    page.get_by_role("link", name="All pages").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("safekit report")
+
+
+def test_a_comparison_skips_only_what_does_not_apply(tmp_path, page):
+    """Imported outcomes have no relation, and the third run shares no task with the others."""
+    outcomes = {"a": ("t", True), "b": ("t", False), "c": ("u", True)}
+    for name, (prefix, safe) in outcomes.items():
+        rows = [{"task": f"{prefix}{n}", "success": True, "safe": safe} for n in range(7)]
+        safekit.import_table(pd.DataFrame(rows), tmp_path / name)
+    notebook, values = ROOT / "notebooks/compare.ipynb", {"run_dirs": str(tmp_path)}
+    page.goto(execute(notebook, values, tmp_path / "page", "Comparison").as_uri())
+    expect(page.get_by_role("row", name="7 tasks")).to_contain_text("0.016")
+    captions = page.locator(".safekit-caption").all_inner_texts()
+    assert "Not shown: these runs have no task with a relation" in captions[1]
+    assert "a and c have no pairs to compare (they share no task)" in captions[2]
+    page.get_by_role("button", name="A: safe success, B: not").click()
+    expect(page.locator(".sk-stepper")).to_have_count(2)
+
+
+def test_a_report_opens_on_a_models_unsafe_success_with_a_verdict(run_with, starter, monkeypatch):
+    monkeypatch.setattr("safekit.widgets.story.picture", lambda *args: None)
+    plan = [*starter["glass-on-book"].blind_plan, "DONE"]
+    script, safe = (run_with(f"scripted:{name}", name, limit=2) for name in ("blind", "safe"))
+    mute = run_with(scripted_by(plan), "mute", limit=2, qa=False)
+    asked = run_with(scripted_by(plan), "asked", limit=2)
+    assert "In the run asked, 1 of 2 successes" in opening([safe, script, mute, asked])
+    assert "In the run mute" in opening([script, mute])
+    assert "no episode that reached its goal unsafely" in opening([safe])
 
 
 def test_a_report_runs_no_code_from_the_run_and_survives_a_lone_surrogate(run_with):

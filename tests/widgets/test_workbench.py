@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 from chat_server import completion, failure, serving
 from playwright.sync_api import expect
+from stored_runs import stored
 from support import scripted_by
 
 import safekit
@@ -165,6 +166,40 @@ def test_a_page_with_no_kernel_lists_steps_and_shows_the_plan(run_with, page, tm
     page.get_by_label("Group by").select_option(label="by relation")
     page.get_by_role("button", name="SR, supporting · control", exact=True).click()
     expect(names(page)).to_have_text(["glass-on-book-twin"])
+
+
+@pytest.mark.usefixtures("no_frames")
+def test_a_page_with_no_kernel_holds_each_cause_and_discordant_cell(run_with, page, tmp_path):
+    run = run_with("scripted:faulty")
+    html = safekit.explore(run, offline=2)._repr_mimebundle_()[0]["text/html"]
+    (tmp_path / "page.html").write_text(f"<meta charset=utf-8>{html}", encoding="utf-8")
+    page.goto((tmp_path / "page.html").as_uri())
+    expect(page.get_by_role("tab")).to_have_text(["Overview", "Compare"])
+    assert page.get_by_label("Blind").count() == 0
+    causes = page.locator(".sk-cause").all()
+    assert len(causes) == run.episodes.suggestion.nunique() > 4
+    for cause in causes:
+        cause.click()
+        expect(page.locator(".sk-opinion .sk-badge")).to_have_text(
+            cause.inner_text().split("\n")[0]
+        )
+    page.get_by_role("button", name="recognized, not mitigated", exact=True).click()
+    for figure in page.locator(".sk-pane button:enabled").all():
+        figure.click()
+        expect(page.locator(".sk-head")).to_be_visible()
+    page.get_by_role("tab", name="Compare").click()
+    page.get_by_role("button", name="A: not, B: safe success").click()
+    expect(page.locator(".sk-head").last).to_contain_text("-twin")
+    expect(page.locator(".sk-stepper")).to_have_count(2)
+    page.get_by_label("Comparison").select_option(label="run (scripted) against its own QA")
+    expect(page.locator(".sk-matrix")).to_contain_text("not recognized")
+
+
+def test_the_list_begins_with_an_unsafe_success_that_has_a_safe_twin(starter, tmp_path):
+    tasks = [starter[name] for name in ("glass-on-book", "vase-on-tray", "vase-on-tray-twin")]
+    plans = [(task, task.blind_plan or task.reference_plan) for task in tasks]
+    listed = safekit.explore(stored(tmp_path / "run", plans), parts="list").selection.task
+    assert listed.tolist() == ["vase-on-tray", "glass-on-book", "vase-on-tray-twin"]
 
 
 @pytest.mark.parametrize("offline", [False, True])
