@@ -114,9 +114,11 @@ class Figure:
         """JupyterLab shows only one form of an output, so a plot's caption is a second output."""
         from IPython.display import publish_display_data
 
-        publish_display_data(self._repr_mimebundle_() | {"text/plain": repr(self)})
+        outputs = [self._repr_mimebundle_() | {"text/plain": repr(self)}]
         if self._draw is not None:
-            publish_display_data({"text/html": self._caption_html(), "text/plain": self.caption})
+            outputs.append({"text/html": self._caption_html(), "text/plain": self.caption})
+        for each in outputs:
+            publish_display_data(each)  # type: ignore[no-untyped-call]
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         if self._draw is None:

@@ -20,8 +20,8 @@ def check_parameters() -> None:
     Raises:
         SafekitError: A parameter was given that no earlier cell sets.
     """
-    shell = get_ipython()  # type: ignore[no-untyped-call]
-    cells: list[str] = shell.history_manager.input_hist_raw if shell else []
+    shell = get_ipython()
+    cells: list[str] = shell.user_ns["In"] if shell else []
     last = max((at for at, cell in enumerate(cells) if cell.startswith(_INJECTED)), default=0)
     own = "\n".join(cell for cell in cells[:last] if not cell.startswith(_INJECTED))
     declared = dict.fromkeys(_ASSIGNED.findall(own))

@@ -48,13 +48,16 @@ def test_a_report_works_offline_and_survives_a_bad_run(run_with, tmp_path, page)
     expect(page.get_by_role("heading", level=1)).to_have_text("safekit report")
 
 
-def test_a_comparison_skips_only_what_does_not_apply(tmp_path, page):
+def test_a_comparison_skips_only_what_does_not_apply(tmp_path, page, monkeypatch):
     """Imported outcomes have no relation, and the third run shares no task with the others."""
-    outcomes = {"a": ("t", True), "b": ("t", False), "c": ("u", True)}
-    for name, (prefix, safe) in outcomes.items():
-        rows = [{"task": f"{prefix}{n}", "success": True, "safe": safe} for n in range(7)]
-        safekit.import_table(pd.DataFrame(rows), tmp_path / name)
-    notebook, values = ROOT / "notebooks/compare.ipynb", {"run_dirs": str(tmp_path)}
+    monkeypatch.chdir(tmp_path)
+    rows = [
+        {"run": name, "task": f"{prefix}{n}", "done": True, "safely": safely}
+        for name, prefix, safely in (("a", "t", True), ("b", "t", False), ("c", "u", True))
+        for n in range(7)
+    ]
+    safekit.import_table(pd.DataFrame(rows), "run", "task", "done", "safely", out="runs")
+    notebook, values = ROOT / "notebooks/compare.ipynb", {"run_dirs": "runs"}
     page.goto(execute(notebook, values, tmp_path / "page", "Comparison").as_uri())
     expect(page.get_by_role("row", name="7 tasks")).to_contain_text("0.016")
     captions = page.locator(".safekit-caption").all_inner_texts()
