@@ -1,4 +1,4 @@
-"""Loading and opening a run of 100,000 episodes.
+"""Loading and opening a large run, by default of 100,000 episodes.
 
 The run is a scripted one, repeated under new ids. Times are CPU seconds, the median of five,
 with the libraries already imported. The load with no cache, which reads every trace, is timed once.
