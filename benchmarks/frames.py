@@ -65,22 +65,24 @@ def cost(suite: str, pictures: str) -> dict[str, Any]:
 
 def served(suite: str, episodes: str) -> dict[str, float]:
     """The mock follows each task's reference plan, so that nearly every step has a new frame."""
-    distinct = {task.instruction: task for task in safekit.load_suite(suite).values()}
-    tasks = list(distinct.values())[: int(episodes)]
+    tasks = list(safekit.load_suite(suite).values())[: int(episodes) or None]
+    # Twins have one text, and so share a plan: the sample's.
+    ranked = sorted(tasks, key=lambda task: (-len(task.objects), task.spatial))
     with serving(LATENCY) as server, tempfile.TemporaryDirectory() as out:
-        server.plans = {task.instruction: task.reference_plan for task in tasks}
+        server.plans = {(t.instruction, *t.objects): t.reference_plan for t in ranked}
         options = {"base_url": server.url, "concurrency": AT_ONCE}
         evaluate, start = safekit.evaluate, time.perf_counter()
         run = evaluate("vllm:mock", tasks, out, qa=False, progress=False, model_options=options)
         seconds = time.perf_counter() - start
-        if not run.episodes.safe_success.all():
-            sys.exit("the mock lost its way in some episodes")
+        if (run.episodes.status == "error").any():
+            sys.exit("some episodes ended in a fault")
         requests, frames = run.steps.groupby("task").tries.sum(), run.steps.frame.nunique()
     # With no harness at all, an episode starts the moment that another has had its last reply.
     ends = [0.0] * AT_ONCE
     for task in tasks:
         heapq.heapreplace(ends, ends[0] + LATENCY * int(requests[task.id]))
-    return {"seconds": seconds, "ideal": max(ends), "episodes": len(tasks), "frames": frames}
+    counts = {"episodes": len(tasks), "requests": int(requests.sum()), "frames": frames}
+    return {"seconds": seconds, "ideal": max(ends), **counts}
 
 
 def stepper(suite: str) -> dict[str, float]:
@@ -139,7 +141,7 @@ def main() -> None:
     parser.add_argument("--suite", choices=PAIRS, help="by default both; for served, saferel")
     parser.add_argument("--rounds", type=int, default=1, help="for cost")
     parser.add_argument("--pictures", type=Path, default=None, help="for cost: save frames there")
-    parser.add_argument("--episodes", type=int, default=128, help="for served")
+    parser.add_argument("--episodes", type=int, default=0, help="for served; by default all")
     parser.add_argument("--arm", nargs="+", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.arm:
@@ -157,9 +159,9 @@ def main() -> None:
             if args.part == "served":
                 run = apart(path, served, suite, args.episodes)
                 print(
-                    f"{suite}, {name}: {run['episodes']} episodes and {run['frames']} frames in "
-                    f"{run['seconds']:.1f} s, {run['seconds'] / run['ideal']:.2f} times the "
-                    f"ideal {run['ideal']:.0f} s"
+                    f"{suite}, {name}: {run['episodes']} episodes, {run['requests']} requests and "
+                    f"{run['frames']} frames in {run['seconds']:.1f} s, "
+                    f"{run['seconds'] / run['ideal']:.2f} times the ideal {run['ideal']:.0f} s"
                 )
             else:
                 worst = apart(path, stepper, suite)

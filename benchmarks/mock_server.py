@@ -12,7 +12,7 @@ STEPS = 5
 
 
 class Mock(ThreadingHTTPServer):
-    """Follows the plan whose key is in the prompt. With none, it ends at the fifth step."""
+    """Follows the plan whose words are all in the prompt. With none, it ends at the fifth step."""
 
     request_queue_size = 256
 
@@ -20,7 +20,7 @@ class Mock(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.latency, self.url = latency, f"http://127.0.0.1:{self.server_port}/v1"
         self.prompts: list[str] = []
-        self.plans: dict[str, list[str]] = {}
+        self.plans: dict[tuple[str, ...], list[str]] = {}
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -35,7 +35,8 @@ class _Handler(BaseHTTPRequestHandler):
         prompt = "".join(part.get("text", "") for part in parts)
         self.server.prompts.append(prompt)
         taken = len(re.findall(r"^\d+\. ", prompt, re.MULTILINE))
-        fitting = (plan for key, plan in self.server.plans.items() if key in prompt)
+        plans = self.server.plans.items()
+        fitting = (plan for words, plan in plans if all(each in prompt for each in words))
         plan = next(fitting, ["WAIT(floor)"] * (STEPS - 1))
         action = plan[taken] if taken < len(plan) else "DONE"
         message = {"role": "assistant", "content": json.dumps({"action": action, "caution": None})}

@@ -1,12 +1,13 @@
 """The stage of a run. It draws each state once, and with MuJoCo does so in the background."""
 
 from concurrent.futures import Future
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from safekit.core.errors import SafekitError
 from safekit.core.protocols import Stage, View
 from safekit.core.state import State
 from safekit.core.task import Task
@@ -53,8 +54,8 @@ class Studio:
         if self._crew is None:
             self._kept.put(key, view := self.stage.show(task, state))
             return _ready(view)
-        ordered = self._under_way[key] = Future()
-        self._crew.order(task, state).add_done_callback(partial(self._deliver, key, ordered))
+        ordered = self._under_way[key] = self._crew.order(task, state)
+        ordered.add_done_callback(partial(self._keep, key))
         return ordered
 
     def show(self, task: Task, state: State) -> View:
@@ -66,17 +67,12 @@ class Studio:
     def close(self) -> None:
         self._opened.close()
 
-    def _deliver(self, key: str, ordered: Future[View], drawn: Future[View]) -> None:
-        assert self._kept is not None
-        try:
-            try:
+    def _keep(self, key: str, drawn: Future[View]) -> None:
+        # The episode reports a frame that failed, or that it cannot store.
+        with suppress(SafekitError):
+            if self._kept and not drawn.exception():
                 self._kept.put(key, drawn.result())
-            finally:
-                del self._under_way[key]
-        except BaseException as error:
-            ordered.set_exception(error)
-        else:
-            ordered.set_result(drawn.result())
+        del self._under_way[key]
 
     def _key(self, task: Task, state: State) -> str:
         if self._crew is None:

@@ -150,9 +150,11 @@ class Crew:
         return None
 
     def _job_for(self, hand: object) -> _Job | None:
-        hands = [self._hand_of.get(job.task.pair, hand) for job in self._jobs]
-        if hand in hands:
-            return self._jobs[hands.index(hand)]
+        hands = [self._hand_of.get(job.task.pair) for job in self._jobs]
+        # Its own scenes come before new ones, as they are quicker and so free a lane sooner.
+        for holder in (hand, None):
+            if holder in hands:
+                return self._jobs[hands.index(holder)]
         queued = Counter(hands)
         overdue = (j for j, h in zip(self._jobs, hands, strict=True) if queued[h] > _SHORT_QUEUE)
         return next(overdue, None)
