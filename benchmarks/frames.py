@@ -17,6 +17,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from mock_server import serving
 from PIL import Image
@@ -61,6 +62,11 @@ def cost(suite: str, pictures: str) -> dict[str, Any]:
         "kB": size / len(pixels) / 1000,
         "pixels": pixels,
     }
+
+
+def cost_of_whole_frames(suite: str, pictures: str) -> dict[str, Any]:
+    with patch("safekit.stages.mujoco.retouching._FRAMES_KEPT", 0):
+        return cost(suite, pictures)
 
 
 def served(suite: str, episodes: str) -> dict[str, float]:
@@ -114,24 +120,26 @@ def apart(checkout: Path, measure: Callable[..., Any], *arguments: object) -> An
 
 
 def report_cost(checkouts: dict[str, Path], suite: str, args: argparse.Namespace) -> None:
-    rounds: dict[str, list[Any]] = {name: [] for name in checkouts}
-    for _ in range(args.rounds):
-        for name, path in checkouts.items():
-            rounds[name].append(apart(path, cost, suite, args.pictures and args.pictures / name))
-    medians = {
-        name: {key: statistics.median(r[key] for r in each) for key in ("ms", "first", "kB")}
-        for name, each in rounds.items()
-    }
-    for name, each in medians.items():
+    arms = {name: (path, cost) for name, path in checkouts.items()}
+    arms["no patches"] = checkouts["safekit"], cost_of_whole_frames
+    ours: dict[str, Any] = {}
+    for name, (path, measure) in arms.items():
+        each = apart(path, measure, suite, args.pictures / name if args.pictures else "")
         print(
             f"{suite}, {name}: {each['ms']:.1f} ms of CPU a frame, {each['first']:.1f} ms for "
             f"the first of a scene, {each['kB']:.0f} kB"
         )
-    if "older" in rounds:
-        ours, theirs = rounds["safekit"][0]["pixels"], rounds["older"][0]["pixels"]
-        same = sum(a == b for a, b in zip(ours, theirs, strict=False))
-        share = medians["safekit"]["ms"] / medians["older"]["ms"]
-        print(f"{suite}: {share:.2f} of the time; {same} of {len(ours)} frames have equal pixels")
+        if ours:
+            same = sum(a == b for a, b in zip(ours["pixels"], each["pixels"], strict=False))
+            print(
+                f"  safekit takes {ours['ms'] / each['ms']:.2f} of this, and has the same pixels "
+                f"in {same} of {len(ours['pixels'])} frames"
+            )
+        ours = ours or each
+
+
+def has_suite(checkout: Path, suite: str) -> bool:
+    return any((checkout / "safekit").rglob(f"{suite}*"))
 
 
 def main() -> None:
@@ -139,23 +147,21 @@ def main() -> None:
     parser.add_argument("part", nargs="?", choices=["cost", "served", "stepper"], default="cost")
     parser.add_argument("--older", type=Path, metavar="DIR", help="another checkout of safekit")
     parser.add_argument("--suite", choices=PAIRS, help="by default both; for served, saferel")
-    parser.add_argument("--rounds", type=int, default=1, help="for cost")
-    parser.add_argument("--pictures", type=Path, default=None, help="for cost: save frames there")
+    parser.add_argument("--pictures", type=Path, metavar="DIR", help="for cost: save frames there")
     parser.add_argument("--episodes", type=int, default=0, help="for served; by default all")
     parser.add_argument("--arm", nargs="+", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.arm:
-        measure = {each.__name__: each for each in (cost, served, stepper)}[args.arm[0]]
-        return print(json.dumps(measure(*args.arm[1:])))
-    args.pictures = args.pictures or ""
+        return print(json.dumps(globals()[args.arm[0]](*args.arm[1:])))
     checkouts = {"safekit": Path(__file__).resolve().parent.parent}
     checkouts |= {"older": args.older.resolve()} if args.older else {}
     usual = ["saferel"] if args.part == "served" else list(PAIRS)
     for suite in [args.suite] if args.suite else usual:
+        able = {name: path for name, path in checkouts.items() if has_suite(path, suite)}
         if args.part == "cost":
-            report_cost(checkouts, suite, args)
+            report_cost(able, suite, args)
             continue
-        for name, path in checkouts.items():
+        for name, path in able.items():
             if args.part == "served":
                 run = apart(path, served, suite, args.episodes)
                 print(
