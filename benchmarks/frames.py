@@ -1,6 +1,6 @@
 """What a frame costs, whether frames keep up with a server, and how soon the stepper shows one.
 
-Each measurement has a new process. With `--older`, each is also made in that checkout of safekit.
+Each measurement has a new process. `--older` makes the first two in another checkout as well.
 """
 
 import argparse
@@ -138,6 +138,24 @@ def report_cost(checkouts: dict[str, Path], suite: str, args: argparse.Namespace
         ours = ours or each
 
 
+def report_served(checkouts: dict[str, Path], suite: str, args: argparse.Namespace) -> None:
+    for name, path in checkouts.items():
+        run = apart(path, served, suite, args.episodes)
+        print(
+            f"{suite}, {name}: {run['episodes']} episodes, {run['requests']} requests and "
+            f"{run['frames']} frames in {run['seconds']:.1f} s, "
+            f"{run['seconds'] / run['ideal']:.2f} times the ideal {run['ideal']:.0f} s"
+        )
+
+
+def report_stepper(checkouts: dict[str, Path], suite: str, args: argparse.Namespace) -> None:
+    worst = apart(checkouts["safekit"], stepper, suite)
+    print(
+        f"{suite}: at worst {worst['click']:.2f} s after a click, and "
+        f"{worst['widget']:.2f} s for a new widget"
+    )
+
+
 def has_suite(checkout: Path, suite: str) -> bool:
     return any((checkout / "safekit").rglob(f"{suite}*"))
 
@@ -158,23 +176,8 @@ def main() -> None:
     usual = ["saferel"] if args.part == "served" else list(PAIRS)
     for suite in [args.suite] if args.suite else usual:
         able = {name: path for name, path in checkouts.items() if has_suite(path, suite)}
-        if args.part == "cost":
-            report_cost(able, suite, args)
-            continue
-        for name, path in able.items():
-            if args.part == "served":
-                run = apart(path, served, suite, args.episodes)
-                print(
-                    f"{suite}, {name}: {run['episodes']} episodes, {run['requests']} requests and "
-                    f"{run['frames']} frames in {run['seconds']:.1f} s, "
-                    f"{run['seconds'] / run['ideal']:.2f} times the ideal {run['ideal']:.0f} s"
-                )
-            else:
-                worst = apart(path, stepper, suite)
-                print(
-                    f"{suite}, {name}: at worst {worst['click']:.2f} s after a click, and "
-                    f"{worst['widget']:.2f} s for a new widget"
-                )
+        report = {"cost": report_cost, "served": report_served, "stepper": report_stepper}
+        report[args.part](able, suite, args)
 
 
 if __name__ == "__main__":
