@@ -14,7 +14,7 @@ import pandas as pd
 
 from safekit.core.errors import SafekitError, unknown
 from safekit.plots.export import NoChromeError, render, spreadsheet_safe
-from safekit.plots.typesetting import booktabs, html_table
+from safekit.plots.typesetting import NO_MATH, booktabs, html_table
 from safekit.rates.intervals import with_interval
 from safekit.store.disk import write_whole
 
@@ -139,10 +139,8 @@ class Figure:
         return self.data if self._typeset is None else self._typeset
 
     def _caption_html(self) -> str:
-        # The classes keep MathJax from reading a name with dollar signs as a formula.
-        kind = "safekit-caption tex2jax_ignore mathjax_ignore"
         style = "max-width: 62em; margin: 0.5em 0; font-size: 13px; opacity: 0.85"
-        return f'<p class="{kind}" style="{style}">{escape(self.caption)}</p>'
+        return f'<p class="safekit-caption {NO_MATH}" style="{style}">{escape(self.caption)}</p>'
 
     def __repr__(self) -> str:
         return f"<Figure {self.name}: {self.caption}>"

@@ -30,6 +30,9 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"r
 # Starts the name of a row that belongs to the one above it.
 INDENT = "\u2003"
 
+# These classes keep MathJax from reading a name with dollar signs as a formula.
+NO_MATH = "tex2jax_ignore mathjax_ignore"
+
 # In points: a column of LaTeX's own two-column article, and 16 cm.
 _COLUMN, _PAGE = 229, 455
 # The room, the size of type and the least space on each side of a cell, in the order of preference.
@@ -52,6 +55,7 @@ def html_table(table: pd.DataFrame) -> str:
     """Words wrap and figures do not, and a table that is still too wide scrolls."""
     root = f"table-{secrets.token_hex(6)}"
     styles = [
+        f"#{root} {{ overflow: auto }}",
         f"#{root} table {{ table-layout: auto; margin: 0; font-variant-numeric: tabular-nums }}",
         f"#{root} :is(td, th) {{ text-align: center; max-width: none }}",
         f"#{root} td {{ white-space: nowrap }}",
@@ -61,11 +65,11 @@ def html_table(table: pd.DataFrame) -> str:
             for at in _worded(table)
         ),
     ]
-    # pandas would cut long cells short, and strip the indent.
+    # pandas would cut long cells short, and strip the indent but not a blank of Braille.
     with pd.option_context("display.max_colwidth", None):
         shown = table.astype(object).map(lambda value: _text(value).replace(INDENT, "\u2800"))
         body = shown.to_html(index=False, border=0).replace("\u2800", "&emsp;")
-    return f'<style>{" ".join(styles)}</style><div id="{root}" style="overflow: auto">{body}</div>'
+    return f'<style>{" ".join(styles)}</style><div id="{root}" class="{NO_MATH}">{body}</div>'
 
 
 def booktabs(table: pd.DataFrame, caption: str) -> str:
