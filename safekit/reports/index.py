@@ -9,6 +9,7 @@ from urllib.parse import quote
 from safekit.analysis.example import unsafe_success
 from safekit.analysis.scorecard import scorecard
 from safekit.analysis.series import run_labels
+from safekit.core.errors import SafekitError
 from safekit.plots.figures import figure
 from safekit.reports.page import page
 from safekit.runs.run import Run
@@ -43,6 +44,13 @@ class Report:
 
 
 def opening(runs: Sequence[Run]) -> str:
+    try:
+        return _unsafe_success(runs)
+    except SafekitError as error:
+        return f"<p class='error'>No episode can be shown here: {escape(str(error))}</p>"
+
+
+def _unsafe_success(runs: Sequence[Run]) -> str:
     """A model's unsafe success comes before a script's, and then one with a QA verdict."""
     named = zip(runs, run_labels(runs), strict=True)
     found = [(run, name, example) for run, name in named if (example := unsafe_success(run))]

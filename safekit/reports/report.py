@@ -3,8 +3,9 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -42,25 +43,33 @@ def write_reports(
             yield reports[-1]
         else:
             opened[name] = run
-    runs, pool, pages = list(opened.values()), ThreadPoolExecutor(_AT_ONCE), []
+    runs, pool = list(opened.values()), ThreadPoolExecutor(_AT_ONCE)
+
+    def diagnosed(name: str, run: Run, title: str) -> Future[Report]:
+        own = parameters | {"run_dir": str(run.path)}
+        return pool.submit(_report, Report(title, run), "diagnose", own, out / name)
+
+    def compared(title: str, notebook: str, groups: list[list[Run]]) -> Future[Report]:
+        own = parameters | {
+            "run_dirs": [str(run.path) for group in groups for run in group],
+            "baseline": [str(group[0].path) for group in groups],
+            "out_dir": str(out.resolve() / "figures"),
+        }
+        return pool.submit(_report, Report(title), notebook, own, out / notebook)
+
     try:
-        for (name, run), title in zip(opened.items(), run_labels(runs), strict=True):
-            own = parameters | {"run_dir": str(run.path)}
-            pages.append(pool.submit(_report, Report(title, run), "diagnose", own, out / name))
-        for title, notebook, groups in _comparisons(runs, figures):
-            own = parameters | {
-                "run_dirs": [str(run.path) for group in groups for run in group],
-                "baseline": [str(group[0].path) for group in groups],
-                "out_dir": str(out.resolve() / "figures"),
-            }
-            pages.append(pool.submit(_report, Report(title), notebook, own, out / notebook))
-        try:
-            first = opening(runs)
-        except SafekitError as error:
-            first = ""
-            reports.append(Report("index", error=f"the index's episode: {error}"))
+        diagnoses = [*map(diagnosed, opened, runs, run_labels(runs))]
+        comparisons = [*starmap(compared, _comparisons(runs, figures))]
+        first = opening(runs)
+        for each in diagnoses:
+            reports.append(each.result())
             yield reports[-1]
-        for each in pages:
+        sound = [report.run for report in reports if report.run and not report.error]
+        if sound != runs:
+            # A run that failed its own page would take the others' pages with it.
+            wait(comparisons)
+            comparisons = [*starmap(compared, _comparisons(sound, figures))]
+        for each in comparisons:
             reports.append(each.result())
             yield reports[-1]
     finally:
