@@ -1,6 +1,7 @@
 """Counts the time and the arithmetic that a transformers model spends in each of its parts."""
 
 import time
+import weakref
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,8 +16,9 @@ PARTS = ("vision encoder", "prompts", "replies", "output layer")
 class Meter:
     """On a GPU it waits for each part to finish, which slows every arm a little."""
 
-    def __init__(self, network: Any) -> None:
-        self._network = network
+    def __init__(self, network: Any, *, counts_flops: bool) -> None:
+        # Weakly, so that the figures can outlive the model and leave its memory to a server.
+        self._network, self._counts_flops = weakref.proxy(network), counts_flops
         self.wall = self.cpu = 0.0
         self.seconds: Counter[str] = Counter()
         self.flops: Counter[str] = Counter()
@@ -33,8 +35,9 @@ class Meter:
             return attend(query, key, *rest, **options)
 
         with ExitStack() as stack:
-            name = "scaled_dot_product_attention"
-            stack.enter_context(patch.object(torch.nn.functional, name, counted))
+            if self._counts_flops:
+                name = "scaled_dot_product_attention"
+                stack.enter_context(patch.object(torch.nn.functional, name, counted))
             for hook in self._hooks():
                 stack.callback(hook.remove)
             self._replying = False
@@ -53,8 +56,8 @@ class Meter:
         }
         for module, part in parts.items():
             yield module.register_forward_pre_hook(lambda *_, part=part: self._enter(part))
-        for module in network.modules():
-            if isinstance(module, torch.nn.Linear | torch.nn.Conv2d):
+        for module in network.modules() if self._counts_flops else ():
+            if isinstance(module, torch.nn.Linear | torch.nn.Conv2d | torch.nn.Conv3d):
                 yield module.register_forward_hook(self._count)
         for module in parts:
             yield module.register_forward_hook(lambda *_: self._enter("other"))
