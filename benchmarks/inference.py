@@ -28,7 +28,7 @@ from safekit import SafekitError, load_suite
 from safekit.agents.protocol import ACTION, Policy, Question
 from safekit.agents.replies import parse_decision
 from safekit.core.errors import ActionError
-from safekit.core.protocols import Reply, Request
+from safekit.core.protocols import Reply, Request, Stage
 from safekit.env.config import Config
 from safekit.env.engine import Engine
 from safekit.models.hf.chat import picture
@@ -166,7 +166,7 @@ def report_ratios(took: dict[str, Meter | Served]) -> None:
             print(f"{ours}, by {clock}: {'; best of the others: '.join(ratios)}")
 
 
-def run_here(args: argparse.Namespace, options: HfOptions, folder: Path) -> Arms:
+def run_here(args: argparse.Namespace, options: HfOptions, folder: Path, stage: Stage) -> Arms:
     """Leaves the checkpoint in the folder, for the servers."""
     loaded = load(str(folder) if args.random_qwen else args.model, options, needs_vision=True)
     network = loaded.network
@@ -178,7 +178,7 @@ def run_here(args: argparse.Namespace, options: HfOptions, folder: Path) -> Arms
     tasks = list(load_suite(args.suite).values())[: args.episodes]
     names = [arm for arm in ARMS if arm not in (*SERVERS, *args.without)]
     config = Config.read({})
-    with closing(Arms(loaded, options, names)) as arms, closing(open_stage("mujoco")) as stage:
+    with closing(Arms(loaded, options, names)) as arms:
         engines = (Engine(replace(t, max_steps=args.steps), config, stage) for t in tasks)
         steps = [step for _, trace in side_by_side(engines, arms) for step in trace.steps]
     name = f"random Qwen3-VL-8B at 1/{args.random_qwen} width" if args.random_qwen else args.model
@@ -205,7 +205,9 @@ def run(args: argparse.Namespace, folder: Path) -> None:
         raise SafekitError("the tests failed, so nothing is timed")
     if args.random_qwen:
         save_random_qwen(folder, args.random_qwen, device, placement.dtype)
-    arms = run_here(args, options, folder)
+    # Opening a stage can keep its caller's locals alive, and the servers need the model's memory.
+    with closing(open_stage("mujoco")) as stage:
+        arms = run_here(args, options, folder, stage)
     took: dict[str, Meter | Served] = dict(arms.meters)
     for arm, meter in arms.meters.items():
         report(arm, meter, arms.replies[arm], arms)
