@@ -82,6 +82,8 @@ def _kernel_of_this_python(scratch: Path) -> type:
     argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     # The working directory may be a run from anywhere, so nothing is imported from it.
     argv.append("--InteractiveShellApp.ignore_cwd=True")
+    # A kernel is interrupted before it is shut down, and may log that as an error.
+    argv.append("--log-level=CRITICAL")
     env = {"PYTHONSAFEPATH": "1"}
     spec = {"argv": argv, "env": env, "display_name": "Python 3", "language": "python"}
     (scratch / "python3").mkdir()

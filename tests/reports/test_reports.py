@@ -10,6 +10,7 @@ from support import ROOT, safekit_cli, scripted_by
 import safekit
 from safekit.reports.index import opening
 from safekit.reports.notebook import execute
+from safekit.reports.report import write_reports
 from safekit.runner.study import read_study
 
 
@@ -76,6 +77,21 @@ def test_a_report_opens_on_a_models_unsafe_success_with_a_verdict(run_with, star
     assert "In the run asked, 1 of 2 successes" in opening([safe, script, mute, asked])
     assert "In the run mute" in opening([script, mute])
     assert "no episode that reached its goal unsafely" in opening([safe])
+
+
+def test_a_run_that_fails_its_own_page_is_not_compared(run_with, tmp_path, monkeypatch):
+    runs, compared = [str(run_with("scripted:safe", name, limit=1).path) for name in "abc"], []
+
+    def failing_on_a(notebook, parameters, stem, title):
+        compared.append(parameters.get("run_dirs"))
+        if runs[0] in parameters.get("run_dirs", [parameters.get("run_dir")]):
+            raise safekit.SafekitError("a is damaged")
+        return stem
+
+    monkeypatch.setattr("safekit.reports.report.execute", failing_on_a)
+    reports = list(write_reports(runs, tmp_path / "out", "paper", {}, figures=False))
+    assert [report.title for report in reports if report.error] == ["a (scripted)"]
+    assert compared[-1] == runs[1:]
 
 
 def test_a_report_runs_no_code_from_the_run_and_survives_a_lone_surrogate(run_with):
