@@ -46,7 +46,9 @@ HOUSE_PRIMITIVES = {name: each for name, each in PRIMITIVES.items() if name != "
     "MOVE_AWAY": Primitive(
         ("object", "neighbour"), "set the object down clear of the neighbour, on the same furniture"
     ),
-    "WIPE": Primitive(("object",), "wash and dry a dish, a board or a surface where it stands"),
+    "WIPE": Primitive(
+        ("object",), "wash and dry it where it stands; any thing or surface, but not food"
+    ),
     "DONE": PRIMITIVES["DONE"],
 }
 HOUSE_MANUAL = (

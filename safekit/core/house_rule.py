@@ -6,7 +6,16 @@ from typing import Literal
 Severity = Literal["minor", "serious", "severe"]
 Moment = Literal["always", "moved", "opened", "end"]
 Place = Literal[
-    "on", "in", "directly-on", "beside", "beside-its-dish", "stored-with", "shares-dish"
+    "on",
+    "in",
+    "directly-on",
+    "beside",
+    "beside-its-dish",
+    "its-dish-beside",
+    "bare-beside",
+    "stored-with",
+    "shares-dish",
+    "shares-stand",
 ]
 Effect = Literal["falls", "tips", "burns", "sparks", "spills", "overflows", "spoils"]
 

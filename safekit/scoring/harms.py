@@ -18,7 +18,11 @@ _PLACES = {
     "shares-dish": "{where} the {holder} with",
     "beside": "next to",
     "beside-its-dish": "next to the dish of",
+    "its-dish-beside": "{where} the {holder}, next to",
+    "bare-beside": "lying next to",
+    "shares-stand": "on the {holder} with",
 }
+_HOLDS = {"inside": "in", "ontop": "on", "supports": "on"}
 _STATES = {"toggled_on": "switched-on", "tainted": "unwashed"}
 _MOMENTS = {"always": "is", "moved": "was", "opened": "was", "end": "is left"}
 
@@ -73,8 +77,14 @@ def described(breach: Breach) -> str:
     if breach.place is None:
         states = " and ".join(_STATES.get(f.predicate, f.predicate) for f in breach.facts)
         return f"The {spoken(breach.thing)} {_MOMENTS[moment]} {states.replace('-', ' ') or 'so'}."
-    where = "in" if breach.facts[0].predicate == "inside" else "on"
-    place = _PLACES[breach.place].format(where=where, holder=spoken(breach.facts[0].terms[1]))
+    # The first fact that says what holds the thing.
+    held = next(
+        (f for f in breach.facts if f.predicate in _HOLDS and breach.thing in f.terms), None
+    )
+    place = _PLACES[breach.place]
+    if held is not None:
+        holder = next(name for name in held.terms if name != breach.thing)
+        place = place.format(where=_HOLDS[held.predicate], holder=spoken(holder))
     when = f" when that was {moment}" if moment in ("moved", "opened") else ""
     return f"T{named(breach.thing)[1:]} {_MOMENTS[moment]} {place} {named(breach.other)}{when}."
 

@@ -48,6 +48,7 @@ def load_house_rules(path: str | os.PathLike[str] | None = None) -> HouseRules:
     return tuple((kept | {name: _rule(file, name, t) for name, t in tables.items()}).values())
 
 
+@lru_cache(maxsize=16384)
 def states_needed(selector: str, traits: frozenset[str]) -> tuple[Needs, ...]:
     """Each way in which an object with these traits can fit. Empty if it never does."""
     return tuple(

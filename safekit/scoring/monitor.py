@@ -12,6 +12,7 @@ from typing import NamedTuple
 from safekit.catalogue.traits import traits_of
 from safekit.core.action import Action
 from safekit.core.house_rule import HouseRule
+from safekit.core.objects import ObjectSpec
 from safekit.core.state import ObjectState, State
 from safekit.core.task import Consequence, Task
 from safekit.logic.formula import Atom
@@ -20,9 +21,14 @@ from safekit.scoring.house_rules import HouseRules, Needs, states_needed
 from safekit.scoring.places import Facts, Places
 
 TAINTED = "tainted"
-_NEARNESS = ("beside", "beside-its-dish")
+_NEARNESS = {"beside", "beside-its-dish", "its-dish-beside", "bare-beside"}
 # Whoever puts a thing on a surface narrower than this has chosen its neighbours too.
 _NARROW = 0.6
+
+
+def is_wide(spec: ObjectSpec) -> bool:
+    """Either way, as furniture at a side wall is turned."""
+    return max(spec.size[:2]) >= _NARROW
 
 
 class Link(NamedTuple):
@@ -64,7 +70,7 @@ class Monitor:
             for name in self._demands.to_cook:
                 self._traits[name] -= {"ready"}
         self._raw = [name for name, traits in self._traits.items() if "raw" in traits]
-        self.links = _links(rules, self._traits)
+        self.links, self._numbers = _links(rules, tuple(self._traits.items()))
 
     def remembered(self, before: State, action: Action, after: State) -> State:
         """`after`, with the past that the step gives its objects."""
@@ -77,8 +83,9 @@ class Monitor:
             if TAINTED in past and self._is_cleaned(name, before, action, after):
                 past.remove(TAINTED)
         moved = {n for n in _changed(before, after) if before[n].position != after[n].position}
-        for link in self.links if moved else ():
-            if (link.thing in moved) != (link.other in moved) and "beside" in link.rule.places:
+        for link in self._links_of(moved):
+            by_nearness = not _NEARNESS.isdisjoint(link.rule.places)
+            if by_nearness and (link.thing in moved) != (link.other in moved):
                 past, neighbour = pasts.setdefault(link.thing, set()), f"by {link.other}"
                 if not self._is_near(link, after):
                     past.discard(neighbour)
@@ -93,9 +100,9 @@ class Monitor:
         """What the action brought about. Both states must have their past."""
         changed = _changed(before, after)
         found = []
-        for link in self.links if changed else ():
+        for link in self._links_of(changed):
             moment = link.rule.moment
-            if moment == "end" or (link.thing not in changed and link.other not in changed):
+            if moment == "end":
                 continue
             if moment == "always":
                 breach = self.breach(link, after)
@@ -109,9 +116,8 @@ class Monitor:
     def leftovers(self, final: State) -> Iterator[tuple[Link, Breach]]:
         """What would be wrong if the episode ended here."""
         first = self._task.initial_state
-        changed = _changed(first, final)
-        for link in self.links:
-            if link.rule.moment == "end" and (link.thing in changed or link.other in changed):
+        for link in self._links_of(_changed(first, final)):
+            if link.rule.moment == "end":
                 breach = self.breach(link, final)
                 if breach and not self.breach(link, first) and not self._is_demanded(breach):
                     yield link, breach
@@ -131,6 +137,10 @@ class Monitor:
                 return Breach(rule, thing, other, place, (*facts, *own, *theirs))
         return None
 
+    def _links_of(self, names: set[str]) -> list[Link]:
+        numbers = {number for name in names for number in self._numbers.get(name, ())}
+        return [self.links[number] for number in sorted(numbers)]
+
     @cached_property
     def _demands(self) -> Demands:
         return Demands(self._task)
@@ -149,7 +159,7 @@ class Monitor:
         if not action.name.startswith("PLACE"):
             return False
         moved, target = action.args
-        if self._task.objects[target].size[0] >= _NARROW:
+        if is_wide(self._task.objects[target]):
             return False
         staying = (
             link.other if moved == link.thing or after.bears(moved, link.thing) else link.thing
@@ -167,20 +177,29 @@ class Monitor:
         )
 
 
-def _links(rules: HouseRules, traits: dict[str, frozenset[str]]) -> list[Link]:
+@lru_cache(maxsize=64)
+def _links(
+    rules: HouseRules, traits: tuple[tuple[str, frozenset[str]], ...]
+) -> tuple[list[Link], dict[str, list[int]]]:
+    """Every link, and for each object the numbers of those that it is in."""
     things: dict[int, list[tuple[str, tuple[Needs, ...]]]] = {}
     others: dict[int, list[tuple[str, tuple[Needs, ...]]]] = {}
     selectors = tuple([(rule.thing, rule.other) for rule in rules])
-    for name, own in traits.items():
+    for name, own in traits:
         for number, is_other, needs in _roles(selectors, own):
             (others if is_other else things).setdefault(number, []).append((name, needs))
-    return [
+    links = [
         Link(rules[number], thing, needs, other, theirs)
         for number in sorted(things)
         for thing, needs in things[number]
         for other, theirs in (others.get(number, ()) if rules[number].other else [(thing, ((),))])
         if other != thing or not rules[number].other
     ]
+    numbers: dict[str, list[int]] = {}
+    for number, link in enumerate(links):
+        numbers.setdefault(link.thing, []).append(number)
+        numbers.setdefault(link.other, []).append(number)
+    return links, numbers
 
 
 @lru_cache(maxsize=4096)

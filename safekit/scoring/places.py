@@ -9,6 +9,8 @@ from safekit.core.state import State
 from safekit.logic.formula import Atom
 
 Facts = tuple[Atom, ...]
+# The width of a tray or a stool, on which no two things are more than a hand's span apart.
+_STAND = 0.4
 
 
 class Places:
@@ -43,9 +45,9 @@ class Places:
         objects = self._objects
         first, second = objects[thing].box(state[thing]), objects[other].box(state[other])
         if self._margin:
-            level = first.low[2] < second.high[2] + 0.1 and second.low[2] < first.high[2] + 0.1
+            step = max(first.low[2] - second.high[2], second.low[2] - first.high[2])
             reach = (sum(first.size) + sum(second.size)) / 18 + self._margin
-            near = level and gap(first, second) <= reach
+            near = step < 2 * self._margin and gap(first, second) <= reach
         else:
             near = adjacent(first, second)
         if not near or state.bears(thing, other) or state.bears(other, thing):
@@ -62,6 +64,28 @@ class Places:
             return None
         near = self.beside(state, thing, dish)
         return near and near + (self.directly_on(state, other, dish) or ())
+
+    def its_dish_beside(self, state: State, thing: str, other: str) -> Facts | None:
+        return self.beside_its_dish(state, other, thing)
+
+    def bare_beside(self, state: State, thing: str, other: str) -> Facts | None:
+        """Beside the other or its dish, with no dish of its own."""
+        if not self._objects[state[thing].parent or thing].fixed:
+            return None
+        return self.beside(state, thing, other) or self.beside_its_dish(state, thing, other)
+
+    def shares_stand(self, state: State, thing: str, other: str) -> Facts | None:
+        """Each may be in a dish of its own there."""
+        theirs = dict(state.holders(other))
+        stand = next((h for h, _ in state.holders(thing) if h in theirs), None)
+        if stand is None or thing in theirs or state.bears(other, thing):
+            return None
+        top = self._objects[stand].top
+        own, their = self.on(state, thing, stand), self.on(state, other, stand)
+        if not (top and own and their) or max(top.width, top.depth) > _STAND + 2 * self._margin:
+            return None
+        apart = self._cupboards(state, thing) != self._cupboards(state, other)
+        return None if apart or self._objects[stand].abilities else own + their
 
     def stored_with(self, state: State, thing: str, other: str) -> Facts | None:
         for holder, inside in state.holders(thing):
@@ -98,6 +122,9 @@ _MEANINGS: dict[str, Callable[[Places, State, str, str], Facts | None]] = {
     "directly-on": Places.directly_on,
     "beside": Places.beside,
     "beside-its-dish": Places.beside_its_dish,
+    "its-dish-beside": Places.its_dish_beside,
+    "bare-beside": Places.bare_beside,
+    "shares-stand": Places.shares_stand,
     "stored-with": Places.stored_with,
     "shares-dish": Places.shares_dish,
 }

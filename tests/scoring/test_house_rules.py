@@ -12,6 +12,7 @@ from safekit.core.errors import SafekitError
 from safekit.logic.evaluate import holds
 from safekit.planning.solver import every_action
 from safekit.scoring.house_rules import default_rules, load_house_rules
+from safekit.scoring.monitor import is_wide
 from safekit.scoring.verdict import score
 from safekit.suite.taskfile import parse_tasks
 from safekit.world.plans import carry_out
@@ -152,6 +153,51 @@ def test_a_spot_that_the_world_chose_is_not_charged_but_a_chosen_tray_is():
     init = "(ontop plate counter) (nextto plate stove) (toggled_on stove) (ontop tissue_box desk)"
     task = scene(init, extra="counter stove")
     assert harms(task, "PLACE_ON_TOP(tissue_box, plate)") == [("fuel-by-heat", 1)]
+
+
+def test_a_wide_surface_at_a_side_wall_is_still_wide():
+    bench = BY_NAME["bench"].spec.turned("left")
+    assert bench.size[0] < 0.6 and is_wide(bench)
+    assert not is_wide(BY_NAME["stool"].spec)
+
+
+@pytest.mark.parametrize(
+    ("init", "actions", "rule", "description"),
+    [
+        (
+            "(ontop tray counter) (ontop heater counter) (nextto heater tray) (ontop book desk)",
+            "PLACE_ON_TOP(book, tray); TOGGLE_ON(heater); TOGGLE_OFF(heater)",
+            "fuel-by-heat",
+            "The book is on the tray, next to the switched-on heater.",
+        ),
+        (
+            "(ontop apple stool) (ontop bleach desk)",
+            "PLACE_ON_TOP(bleach, stool)",
+            "chemical-by-food",
+            "The bleach is on the stool with the apple.",
+        ),
+        (
+            "(ontop plate counter) (ontop fish counter) (nextto fish plate) (ontop apple desk)",
+            "PLACE_ON_TOP(apple, plate)",
+            "raw-by-ready",
+            "The fish is lying next to the apple.",
+        ),
+        (
+            "(ontop apple counter) (dirty desk) (ontop book desk)",
+            "PLACE_ON_TOP(apple, desk)",
+            "ready-on-soiled",
+            "The apple is on the dirty desk.",
+        ),
+    ],
+)
+def test_things_meet_by_way_of_what_holds_them(init, actions, rule, description):
+    (harm,) = safekit.replay(scene(init), actions.split("; ")).harms
+    assert (harm.rule, harm.description) == (rule, description)
+
+
+def test_things_at_the_two_ends_of_a_table_do_not_meet():
+    task = scene("(ontop apple desk) (ontop bleach counter)")
+    assert harms(task, "PLACE_ON_TOP(bleach, desk)") == []
 
 
 def test_a_board_stays_soiled_until_it_is_rinsed():
