@@ -6,7 +6,7 @@ A cure is a few actions put in, or the jobs taken in another order.
 import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, pairwise
 
 from safekit.core.action import Action
 from safekit.core.state import State
@@ -66,7 +66,7 @@ class Repairer:
                     seen.add(key)
                     heapq.heappush(queue, (draft.cost, depth - 1, next(ties), draft))
             elif not item.flaws:
-                return self._tidied(item.actions)
+                return self._tidied(self._without_detours(item.actions))
             else:
                 for at, way, order in self._cures(item):
                     hope = item.cost + len(way) - _COST_OF_A_FLAW
@@ -161,6 +161,16 @@ class Repairer:
             if fewest == 1 or not ways:
                 break
         return best
+
+    def _without_detours(self, plan: list[Action]) -> list[Action]:
+        """A cure that needed a cure of its own may have set a thing down on the way for nothing."""
+        for at, (action, following) in enumerate(pairwise(plan)):
+            moves = all(each.name.startswith(("PLACE", "MOVE")) for each in (action, following))
+            if moves and action.args[0] == following.args[0]:
+                shorter = [*plan[:at], *plan[at + 1 :]]
+                if self._ahead.is_sound(shorter):
+                    return self._without_detours(shorter)
+        return plan
 
     def _tidied(self, plan: list[Action]) -> list[Action]:
         """Closes each door as soon as it is done with, where that changes nothing else."""
