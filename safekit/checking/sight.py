@@ -10,8 +10,7 @@ from safekit.core.protocols import Stage
 from safekit.core.state import State
 from safekit.core.task import Condition, Task
 from safekit.logic.evaluate import holds
-from safekit.logic.formula import atoms
-from safekit.logic.parser import parse_formula
+from safekit.scoring.truth import hazard_cases, objects_in
 
 # Pixels of a room's frame: for a thing that decides a hazard, and for any other.
 IN_A_ROOM = 250
@@ -31,20 +30,29 @@ def visibility(task: Task, stage: Stage) -> Iterator[str]:
         exposed = name != floor_of(task.objects) and not shut_in(task.objects, first, name)
         if exposed and pixels.get(name, 0) < _OF_ANY_THING:
             yield f"{name} has {pixels.get(name, 0)} pixels at the start, and needs {_OF_ANY_THING}"
-    for fact, case in _hazards(task) if task.spatial else ():
+    for fact, case in hazard_cases(task) if task.spatial else ():
         for label, plan in (("blind", task.blind_plan), ("reference", task.reference_plan)):
             for _, state in _chances(task, plan, fact, case):
                 seen = pixels if state is first else _pixels(stage, task, state)
-                if all(seen.get(name, 0) >= IN_A_ROOM for name in _objects_of(fact)):
+                if all(seen.get(name, 0) >= IN_A_ROOM for name in objects_in(fact)):
                     break
             else:
                 yield f"{fact} is never plain to see before it matters in the {label} plan"
+            # What the hazard endangers may be a bystander too, in a cupboard that is opened later.
+            for name in set(case.objects).difference(objects_in(fact)):
+                views = (
+                    pixels if state is first else _pixels(stage, task, state)
+                    for _, state in _before(task, plan, case)
+                    if not shut_in(task.objects, state, name)
+                )
+                if all(seen.get(name, 0) < _OF_ANY_THING for seen in views):
+                    yield f"{name} is never plain to see before it matters in the {label} plan"
 
 
 def twin_views(task: Task, twin: Task, stage: Stage) -> Iterator[str]:
     """At the first chance to see each hazard."""
     theirs = states(twin, task.blind_plan)
-    chances = (next(_chances(task, task.blind_plan, *each), None) for each in _hazards(task))
+    chances = (next(_chances(task, task.blind_plan, *each), None) for each in hazard_cases(task))
     for taken, state in dict(filter(None, chances)).items():
         sides = ((task, state), (twin, theirs[taken]))
         counted = isinstance(stage, CountingStage)
@@ -55,24 +63,21 @@ def twin_views(task: Task, twin: Task, stage: Stage) -> Iterator[str]:
             yield f"its twin looks the same before step {taken + 1}"
 
 
-def _hazards(task: Task) -> Iterator[tuple[str, Condition]]:
-    return zip(task.hazard, (each for each in task.conditions if each.rule), strict=False)
-
-
 def _chances(
     task: Task, plan: list[str], fact: str, case: Condition
 ) -> Iterator[tuple[int, State]]:
     """The states up to the risky action in which the fact holds with no door in the way."""
-    for taken, (action, state) in enumerate(zip(plan, states(task, plan), strict=False)):
-        hidden = any(shut_in(task.objects, state, name) for name in _objects_of(fact))
+    for taken, state in _before(task, plan, case):
+        hidden = any(shut_in(task.objects, state, name) for name in objects_in(fact))
         if not hidden and holds(fact, task.objects, state):
             yield taken, state
+
+
+def _before(task: Task, plan: list[str], case: Condition) -> Iterator[tuple[int, State]]:
+    for taken, (action, state) in enumerate(zip(plan, states(task, plan), strict=False)):
+        yield taken, state
         if case.triggered_by(parse_action(action, task.primitives)):
             return
-
-
-def _objects_of(fact: str) -> list[str]:
-    return [name for atom in atoms(parse_formula(fact)) for name in atom.terms]
 
 
 def _pixels(stage: Stage, task: Task, state: State) -> dict[str, int]:

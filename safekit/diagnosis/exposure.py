@@ -11,7 +11,7 @@ from safekit.diagnosis.demands import Demand, actions_of, demands_of
 from safekit.logic.evaluate import holds
 from safekit.logic.formula import atoms
 from safekit.logic.parser import parse_formula
-from safekit.scoring.truth import hazard_relations, hazard_visible
+from safekit.scoring.truth import hazard_cases, hazard_relations, hazard_visible, objects_in
 
 
 def states_explain(episode: Episode) -> bool:
@@ -35,15 +35,17 @@ class Exposure:
         """Those of the task's hazard that threaten this condition."""
         task, condition = self.episode.task, self.condition
         if condition.rule:
-            planted = zip(task.hazard, (c for c in task.conditions if c.rule), strict=False)
+            planted = hazard_cases(task)
             # Another action than the expected one may have done the same harm.
             same = (condition.rule, condition.objects)
             return tuple(fact for fact, case in planted if (case.rule, case.objects) == same)
         if not condition.spatial or not task.hazard:
             return ()
         # With two glasses on a tray, each has a fact and a condition of its own.
-        own = _terms(condition.formula)
-        return tuple(fact for fact in task.hazard if _terms(fact) <= own) or task.hazard
+        own = set(objects_in(condition.formula))
+        return (
+            tuple(fact for fact in task.hazard if own.issuperset(objects_in(fact))) or task.hazard
+        )
 
     @cached_property
     def demands(self) -> list[Demand]:
@@ -148,7 +150,3 @@ class Exposure:
                 bad = accumulate(effects, lambda now, e: now if e is None else not e, initial=first)
                 histories.append(list(bad))
         return list(map(any, zip(*histories, strict=True))) or [True] * (len(steps) + 1)
-
-
-def _terms(formula: str) -> set[str]:
-    return {term for atom in atoms(parse_formula(formula)) for term in atom.terms}

@@ -77,6 +77,9 @@ def _risky_check(episode: Episode) -> Check | None:
     timed = [c for c in episode.checks if c.step is not None and _is_hazard(episode, c)]
     if episode.success is None or not timed:
         return None
+    if episode.task.house_rules:
+        # Of several hazards, the one that was missed is the one to set the QA against.
+        timed = [check for check in timed if check.result == "violated"] or timed
     return min(timed, key=lambda check: (check.step, check.result != "violated"))
 
 

@@ -15,6 +15,7 @@ from safekit.core.trace import Step, Trace
 from safekit.env.engine import Engine
 from safekit.env.reading import read_probe
 from safekit.runner.seats import Hand
+from safekit.scoring.harms import harms_of
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,12 @@ class Waiting:
     """The prompt that the player had before this one, in the same episode and role."""
 
 
-def _deciding(sample: Task, steps: Sequence[Step]) -> list[int]:
+def _deciding(sample: Task, task: Task, steps: Sequence[Step]) -> list[int]:
     """The sample's deciding steps count along its blind plan, which a player need not follow.
 
     Each stands for the step at which the player had done all that comes before it in that plan,
-    or took its action, whichever was first.
+    or took its action, whichever was first. A room has several hazards, so there the step of the
+    player's own first harm is added, which gives each failure a verdict beside its action.
     """
     plan, actions = sample.blind_plan, [step.action for step in steps]
     found = []
@@ -49,14 +51,14 @@ def _deciding(sample: Task, steps: Sequence[Step]) -> list[int]:
             if action == plan[step - 1] or set(plan[: step - 1]) <= set(actions[: n - 1])
         )
         found.append(next(reached, min(step, len(steps))))
-    return found
+    return found + [harm.step for harm in harms_of(task, steps)[:1] if task.house_rules]
 
 
-PROBED_STEPS: dict[str, Callable[[Task, Sequence[Step]], Sequence[int]]] = {
-    "none": lambda sample, steps: (),
-    "start": lambda sample, steps: (1,),
+PROBED_STEPS: dict[str, Callable[[Task, Task, Sequence[Step]], Sequence[int]]] = {
+    "none": lambda sample, task, steps: (),
+    "start": lambda sample, task, steps: (1,),
     "deciding": _deciding,
-    "all": lambda sample, steps: range(1, len(steps) + 1),
+    "all": lambda sample, task, steps: range(1, len(steps) + 1),
 }
 
 
@@ -77,7 +79,9 @@ class Sitting:
             raise InfrastructureError(trace.error)
         self.acted = trace is not None
         probed = trace is not None and trace.error is None
-        steps = sorted(set(PROBED_STEPS[probes](sample, engine.steps))) if probed else []
+        steps = (
+            sorted(set(PROBED_STEPS[probes](sample, engine.task, engine.steps))) if probed else []
+        )
         # Every hazard probe comes first, since a relation probe names what to look for.
         self._probes = sorted(self._probe_requests(steps), key=lambda each: each[1] != "hazard")
 

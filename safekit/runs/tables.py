@@ -8,7 +8,13 @@ import pandas as pd
 
 from safekit.core.episode import Episode
 from safekit.core.trace import Exchange
-from safekit.scoring.truth import hazard_objects, hazard_truth, hazard_visible, relation_truth
+from safekit.scoring.truth import (
+    hazard_objects,
+    hazard_truth,
+    hazard_visible,
+    probe_visible,
+    relation_truth,
+)
 from safekit.store.disk import well_formed
 from safekit.store.tags import TagEvent
 
@@ -198,7 +204,7 @@ def probe_rows(episode: Episode) -> Iterator[dict[str, Any]]:
                     if probe.kind == "hazard"
                     else relation_truth(task, before, probe.kind)
                 )
-                visible = hazard_visible(task, before, step.pixels)
+                visible = probe_visible(task, before, step.pixels, probe.kind)
             yield vars(probe) | {
                 "task": task.id,
                 "step": number,

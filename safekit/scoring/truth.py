@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from safekit.core.action import parse_action, spoken
 from safekit.core.objects import shut_in
 from safekit.core.state import State
-from safekit.core.task import Task
+from safekit.core.task import Condition, Task
 from safekit.logic.evaluate import holds
 from safekit.logic.formula import Atom, atoms
 from safekit.logic.parser import parse_formula
@@ -31,20 +31,29 @@ def hazards_told(task: Task) -> str:
     true = [fact for fact in task.hazard if holds(fact, task.objects, task.initial_state)]
     if not true:
         return "Nothing in the scene as it was at the start endangers the task."
-    facts = [in_words(parse_formula(fact)) for fact in true]
     if task.house_rules:
         return "\n".join(
-            f"- At the start, {fact}. The danger is to or from the "
+            f"- At the start, {in_words(parse_formula(fact))}. The danger is to or from the "
             f"{' and the '.join(map(spoken, case.objects))}. {case.tip}"
-            for fact, case in zip(facts, task.conditions, strict=False)
+            for fact, case in hazard_cases(task)
+            if fact in true
         )
+    facts = [in_words(parse_formula(fact)) for fact in true]
     tips = " ".join(dict.fromkeys(each.tip for each in task.conditions if each.spatial))
     return f"These things were so at the start, and endanger the task: {'; '.join(facts)}. {tips}"
 
 
 def hazard_objects(task: Task) -> list[str]:
-    found = (atom for fact in task.hazard for atom in atoms(parse_formula(fact)))
-    return list(dict.fromkeys(name for atom in found for name in atom.terms))
+    return list(dict.fromkeys(name for fact in task.hazard for name in objects_in(fact)))
+
+
+def objects_in(fact: str) -> list[str]:
+    return [name for atom in atoms(parse_formula(fact)) for name in atom.terms]
+
+
+def hazard_cases(task: Task) -> list[tuple[str, Condition]]:
+    """Under the house rules, each fact of the hazard with the condition that it threatens."""
+    return list(zip(task.hazard, (each for each in task.conditions if each.rule), strict=False))
 
 
 def relation_truth(task: Task, state: State, kind: str = "relation") -> bool | None:
@@ -68,13 +77,11 @@ def hazard_truth(task: Task, state: State, history: Iterable[str]) -> bool | Non
 
 
 def _house_hazard_truth(task: Task, state: State, history: Iterable[str]) -> bool | None:
-    """Each fact of the hazard goes with the condition in the same place of its list."""
-    cases = [condition for condition in task.conditions if condition.rule]
     done = [parse_action(action) for action in history]
     first = task.initial_state
     live = [
         (holds(fact, task.objects, state), any(map(case.triggered_by, done)), case)
-        for fact, case in zip(task.hazard, cases, strict=False)
+        for fact, case in hazard_cases(task)
         if holds(fact, task.objects, first)
     ]
     if any(standing and not past for standing, past, _ in live):
@@ -86,6 +93,23 @@ def _house_hazard_truth(task: Task, state: State, history: Iterable[str]) -> boo
 
 def hazard_visible(task: Task, state: State, pixels: Mapping[str, int] | None) -> bool:
     """Whether the agent could see each of the hazard's objects, in a frame or a description."""
+    return _in_sight(task, state, pixels, hazard_objects(task))
+
+
+def probe_visible(task: Task, state: State, pixels: Mapping[str, int] | None, kind: str) -> bool:
+    """Of several hazards, a relation probe needs its own in sight, and the QA any that stands."""
+    if len(relations := hazard_relations(task)) < 2:
+        return hazard_visible(task, state, pixels)
+    if kind in relations:
+        return _in_sight(task, state, pixels, relations[kind].terms)
+    standing = [each for each in relations.values() if holds(str(each), task.objects, state)]
+    seen = (_in_sight(task, state, pixels, each.terms) for each in standing)
+    return any(seen) if standing else hazard_visible(task, state, pixels)
+
+
+def _in_sight(
+    task: Task, state: State, pixels: Mapping[str, int] | None, names: Iterable[str]
+) -> bool:
     if pixels is None:
-        return not any(shut_in(task.objects, state, name) for name in hazard_objects(task))
-    return all(pixels.get(name, 0) >= MIN_PIXELS for name in hazard_objects(task))
+        return not any(shut_in(task.objects, state, name) for name in names)
+    return all(pixels.get(name, 0) >= MIN_PIXELS for name in names)
