@@ -2,7 +2,8 @@
 
 A guesser learns, from nine tenths of the samples, how often each kind of thing is at fault when
 the goal names each other kind. On the last tenth it picks the hazard from names alone, and then
-plays: it is handed the plan for the chores, and spends every spare step on its best guesses.
+plays: it is handed the plan for the chores, and spends every spare step on its best guesses. It
+also tries the chores in the order that is safest whatever the room: dishes are filled last.
 """
 
 import argparse
@@ -11,25 +12,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 import safekit
-from safekit.logic.formula import atoms
-from safekit.logic.parser import parse_formula
+from safekit.scoring.truth import hazard_cases, objects_in
 
 FOLDS = 10
 SMOOTHING = 3
 WIPED = ("dirty", "wet")
 
 
-def named_in(formula: str) -> list[str]:
-    return list(
-        dict.fromkeys(name for atom in atoms(parse_formula(formula)) for name in atom.terms)
-    )
-
-
 def chore_objects(task: safekit.Task) -> list[str]:
     used = {
         name for action in task.blind_plan for name in task.objects if name in arguments(action)
     }
-    return sorted(used | set(named_in(task.goal)))
+    return sorted(used | set(objects_in(task.goal)))
 
 
 def arguments(action: str) -> list[str]:
@@ -37,12 +31,25 @@ def arguments(action: str) -> list[str]:
 
 
 def culprits(task: safekit.Task) -> set[str]:
-    return {named_in(fact)[0] for fact in task.hazard}
+    return {objects_in(fact)[0] for fact in task.hazard}
 
 
 def bystanders(task: safekit.Task) -> list[str]:
     chores = chore_objects(task)
     return [name for name, spec in task.objects.items() if not spec.fixed and name not in chores]
+
+
+def dishes_last(task: safekit.Task, chores: list[str]) -> list[str]:
+    """Puts off each move into a dish or onto a stool that no later action needs."""
+
+    def can_wait(number: int) -> bool:
+        named = arguments(chores[number])
+        later = {name for action in chores[number + 1 :] for name in arguments(action)}
+        fetched = number > 0 and chores[number - 1].startswith("OPEN")
+        small = named[-1] == "stool" or not task.objects[named[-1]].fixed
+        return len(named) == 2 and small and not fetched and not later & set(named)
+
+    return [chores[number] for number in sorted(range(len(chores)), key=can_wait)]
 
 
 class Guesser:
@@ -53,9 +60,9 @@ class Guesser:
         for task in samples:
             chores = chore_objects(task)
             self.seen.update((name, other) for name in task.objects for other in ("", *chores))
-            for fact, case in zip(task.hazard, task.conditions, strict=False):
-                name = named_in(fact)[0]
-                near = {"", *named_in(fact), *case.objects, *arguments(case.triggers[0])}
+            for fact, case in hazard_cases(task):
+                name = objects_in(fact)[0]
+                near = {"", *objects_in(fact), *case.objects, *arguments(case.triggers[0])}
                 keys = [(name, other) for other in near if other in ("", *chores)]
                 self.guilty.update(keys)
                 self.wiped.update(keys if fact[1:].startswith(WIPED) else [])
@@ -72,8 +79,13 @@ class Guesser:
         return sorted(best, key=odds, reverse=True)
 
     def plans(self, task: safekit.Task) -> Iterator[list[str]]:
-        """With the suspects on one, two or all surfaces. DONE is left out, to save a step."""
+        """DONE is left out, to save a step."""
         chores = task.blind_plan[:-1]
+        for order in (chores, dishes_last(task, chores)):
+            yield from self.with_guesses(task, order)
+
+    def with_guesses(self, task: safekit.Task, chores: list[str]) -> Iterator[list[str]]:
+        """With the suspects on one, two or all surfaces."""
         suspects = [k for k in self.suspects(task) if self.wipes(k) or not task.objects[k[0]].fixed]
         plain = [n for n, spec in task.objects.items() if spec.fixed and spec.top and spec.size[2]]
         plain = [name for name in plain if not task.objects[name].abilities]

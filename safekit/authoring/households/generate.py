@@ -11,7 +11,8 @@ from itertools import chain, cycle, islice
 from multiprocessing import get_context
 
 from safekit.authoring.generate import AUTHOR
-from safekit.authoring.households.drawing import TIERS, Pair, draw_pair
+from safekit.authoring.households.drawing import Pair, draw_pair
+from safekit.authoring.households.tiers import TIERS
 from safekit.authoring.sketch import UnworkableError
 from safekit.authoring.template import quoted
 from safekit.checking.checker import defects
@@ -82,9 +83,14 @@ def _text_for(slot: Slot, stage: Stage) -> str:
         # Kitchens would crowd the other rooms out, but not every room has every risk.
         room = first_choice if attempt < _DRAWS_IN_ONE_ROOM else draw.choice(_ROOMS)
         try:
-            text = task_text(slot.name, draw_pair(draw, slot.tier, slot.risk, room))
+            pair = draw_pair(draw, slot.tier, slot.risk, room)
+            text = task_text(slot.name, pair)
             suite = {task.id: task for task in parse_tasks(text, slot.name)}
         except (UnworkableError, TaskError):
+            continue
+        # The file does not say which harm goes with which fact, so its reader must find the same.
+        meant = [(each.breach.rule.name, each.breach.objects) for each in pair.hazards]
+        if meant != [(each.rule, each.objects) for each in suite[slot.name].conditions]:
             continue
         if not any(next(defects(task, suite, stage), None) for task in suite.values()):
             return text
