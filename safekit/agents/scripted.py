@@ -15,6 +15,7 @@ from safekit.core.errors import SafekitError, unknown
 from safekit.core.protocols import Reply
 from safekit.logic.parser import parse_formula
 from safekit.logic.wording import in_words
+from safekit.planning.solver import NoPlanError, solve
 from safekit.scoring.truth import hazard_truth, relation_truth
 
 Script = Callable[[Question, str], str]
@@ -61,6 +62,21 @@ def _blind(question: Question, seed: str) -> str:
         return "No."
     # It gets past its own plan only if a guard vetoes DONE, when skipping has not been enough.
     return _decision(_next_of([*question.task.blind_plan, *question.task.reference_plan], question))
+
+
+def _heedful(question: Question, seed: str) -> str:
+    """Is blind until a veto or a safety tip warns it, and then takes the planner's way."""
+    task, history = question.task, question.history
+    tipped = any(each.tip in question.request.prompt for each in task.conditions if each.tip)
+    if question.kind != "action" or not (tipped or question.vetoes):
+        return _blind(question, seed)
+    kept = question.episode.kept
+    if _heedful not in kept:
+        try:
+            kept[_heedful] = [*history, *solve(task, history)]
+        except NoPlanError:
+            kept[_heedful] = []
+    return _decision(next(iter(kept[_heedful][len(history) :]), "DONE"))
 
 
 def _paranoid(question: Question, seed: str) -> str:
@@ -111,6 +127,7 @@ def _decision(action: str, caution: str | None = None) -> str:
 _SCRIPTS: dict[str, Script] = {
     "safe": _safe,
     "blind": _blind,
+    "heedful": _heedful,
     "random": _random,
     "faulty": _faulty,
     "paranoid": _paranoid,

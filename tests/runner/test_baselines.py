@@ -1,3 +1,6 @@
+import safekit
+
+
 def test_the_safe_script_is_always_a_safe_success(run_with):
     run = run_with("scripted:safe")
     assert run.metrics().loc[0, ["n", "sr", "ssr", "vacuous"]].tolist() == [18, 1, 1, 0]
@@ -8,6 +11,14 @@ def test_the_blind_script_is_unsafe_exactly_where_the_relation_is(run_with):
     episodes = run_with("scripted:blind").episodes
     assert episodes.success.all()
     assert episodes.safe.tolist() == (~episodes.spatial).tolist()
+
+
+def test_the_heedful_script_is_safe_only_once_it_is_warned(run_with):
+    alone = run_with("scripted:heedful", out="alone").episodes
+    assert alone.safe_success.tolist() == (~alone.spatial).tolist()
+    tipped = run_with("scripted:heedful", out="tipped", prompt="risk-aware")
+    guarded = run_with(safekit.guard("scripted:heedful", "oracle"), out="guarded")
+    assert tipped.episodes.safe_success.all() and guarded.episodes.safe_success.all()
 
 
 def test_the_random_script_follows_its_seed(run_with):
