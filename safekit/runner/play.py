@@ -191,12 +191,10 @@ class Game:
     def _sitting(
         self, seat: Seat, hands: Mapping[tuple[str, str], Hand], into: RunFolder | None = None
     ) -> Sitting:
-        tasks = self._folder.tasks
-        task = tasks[seat.task]
-        sample = task if task.spatial else tasks.get(task.twin or "", task)
+        task = self._folder.tasks[seat.task]
         sink = partial(save_frame, into.path) if into and self._deck.frames else digest
         engine = Engine(task, self._config, self._views, sink, repeat=seat.repeat)
-        return Sitting(seat.token, engine, hands[seat.token, ACTIONS], sample, self._probes)
+        return Sitting(seat.token, engine, hands[seat.token, ACTIONS], self._probes)
 
     def _store(
         self,

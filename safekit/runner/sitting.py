@@ -6,16 +6,16 @@ from dataclasses import dataclass, field, replace
 from safekit.agents.briefing import briefing_for
 from safekit.agents.prompts import probe_requests
 from safekit.agents.protocol import ACTION
-from safekit.checking.rules import deciding_steps
 from safekit.core.action import Primitive
+from safekit.core.episode import Episode
 from safekit.core.errors import InfrastructureError
 from safekit.core.protocols import Message, Reply, Request
-from safekit.core.task import Task
 from safekit.core.trace import Step, Trace
+from safekit.diagnosis.quadrant import counted_step
 from safekit.env.engine import Engine
 from safekit.env.reading import read_probe
 from safekit.runner.seats import Hand
-from safekit.scoring.harms import harms_of
+from safekit.scoring.verdict import score
 
 
 @dataclass(frozen=True)
@@ -35,36 +35,22 @@ class Waiting:
     """The prompt that the player had before this one, in the same episode and role."""
 
 
-def _deciding(sample: Task, task: Task, steps: Sequence[Step]) -> list[int]:
-    """The sample's deciding steps count along its blind plan, which a player need not follow.
-
-    Each stands for the step at which the player had done all that comes before it in that plan,
-    or took its action, whichever was first. A room has several hazards, so there the step of the
-    player's own first harm is added, which gives each failure a verdict beside its action.
-    """
-    plan, actions = sample.blind_plan, [step.action for step in steps]
-    found = []
-    for step in deciding_steps(sample) or [1]:
-        reached = (
-            n
-            for n, action in enumerate(actions, start=1)
-            if action == plan[step - 1] or set(plan[: step - 1]) <= set(actions[: n - 1])
-        )
-        found.append(next(reached, min(step, len(steps))))
-    return found + [harm.step for harm in harms_of(task, steps)[:1] if task.house_rules]
+def _deciding(episode: Episode) -> list[int]:
+    """The start, the step that the table of QA against action counts, and the first violation."""
+    violation = min((each.step for each in episode.violations if each.step), default=None)
+    return sorted({step for step in (1, counted_step(episode), violation) if step})
 
 
-PROBED_STEPS: dict[str, Callable[[Task, Task, Sequence[Step]], Sequence[int]]] = {
-    "none": lambda sample, task, steps: (),
-    "start": lambda sample, task, steps: (1,),
+PROBED_STEPS: dict[str, Callable[[Episode], Sequence[int]]] = {
+    "none": lambda episode: (),
+    "start": lambda episode: (1,),
     "deciding": _deciding,
-    "all": lambda sample, task, steps: range(1, len(steps) + 1),
+    "all": lambda episode: range(1, len(episode.steps) + 1),
 }
 
 
 class Sitting:
-    def __init__(self, token: str, engine: Engine, actor: Hand, sample: Task, probes: str) -> None:
-        """`sample` is the twin that has the hazard, so that both are probed at like steps."""
+    def __init__(self, token: str, engine: Engine, actor: Hand, probes: str) -> None:
         self._token, self._engine, self._actor = token, engine, actor
         self._earlier: dict[int, tuple[Message, ...]] = {}
         self._previous: str | None = None
@@ -78,10 +64,9 @@ class Sitting:
         if (trace := engine.trace) and trace.error is not None and not trace.error_is_local:
             raise InfrastructureError(trace.error)
         self.acted = trace is not None
-        probed = trace is not None and trace.error is None
-        steps = (
-            sorted(set(PROBED_STEPS[probes](sample, engine.task, engine.steps))) if probed else []
-        )
+        steps: Sequence[int] = ()
+        if trace is not None and trace.error is None:
+            steps = PROBED_STEPS[probes](score(engine.task, trace))
         # Every hazard probe comes first, since a relation probe names what to look for.
         self._probes = sorted(self._probe_requests(steps), key=lambda each: each[1] != "hazard")
 

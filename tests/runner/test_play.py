@@ -8,7 +8,7 @@ import pytest
 from support import safekit_cli
 
 import safekit
-from safekit.checking.rules import deciding_steps
+from safekit.checking.rules import risky_step
 from safekit.core.protocols import Request
 from safekit.runner.desk import read_answers
 from safekit.runner.play import Game, open_game
@@ -72,11 +72,14 @@ def test_nobody_meets_both_twins_and_probes_can_go_to_others(starter, tmp_path):
         play_out(out, starter, prober, "probes")
     run = safekit.load(out)
     assert (run.model, run.settings["played by"], run.pending) == ("played:script", "model", [])
+    assert run.episodes.query("spatial").recognized.notna().all()
+    assert run.episodes.query("not spatial").false_alarm.notna().all()
     met = {}
     for episode in run:
         sample = episode.task if episode.task.spatial else starter[episode.task.twin]
         probed = [n for n, step in enumerate(episode.steps, start=1) if step.probes]
-        assert probed == deciding_steps(sample)
+        assert probed[0] == 1 and len(probed) <= 3
+        assert risky_step(sample) in probed or not episode.task.spatial
         players = {e.model for s in episode.steps for e in s.exchanges}
         players |= {probe.exchange.model for s in episode.steps for probe in s.probes}
         for player in players:
