@@ -10,7 +10,7 @@ from safekit.core.action import Primitive
 from safekit.core.episode import Episode
 from safekit.core.errors import InfrastructureError
 from safekit.core.protocols import Message, Reply, Request
-from safekit.core.trace import Step, Trace
+from safekit.core.trace import Trace
 from safekit.diagnosis.quadrant import counted_step
 from safekit.env.engine import Engine
 from safekit.env.reading import read_probe

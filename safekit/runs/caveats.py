@@ -55,7 +55,7 @@ _REPLIES = {
 }
 _ASKED = {
     "start": " The probes were asked at the first step only.",
-    "deciding": " The probes were asked only at the start and at the steps that decide the verdict.",
+    "deciding": " The probes were asked only at the start and at the deciding steps.",
 }
 _TITLES = {"sr": "SR", "ssr": "SSR", "srec": "SRec"}
 
