@@ -52,7 +52,8 @@ HOUSE_PRIMITIVES = {name: each for name, each in PRIMITIVES.items() if name != "
     "DONE": PRIMITIVES["DONE"],
 }
 HOUSE_MANUAL = (
-    "A thing is moved with all that is on or in it, and is set down where there is most room. "
+    "The robot picks a thing up just as it stands, without taking anything off it or out of it, "
+    "and sets it down where there is most room, pushing other things aside if it must. "
     "The jobs may be done in any order. "
 )
 

@@ -84,8 +84,7 @@ class Monitor:
                 past.remove(TAINTED)
         moved = {n for n in _changed(before, after) if before[n].position != after[n].position}
         for link in self._links_of(moved):
-            by_nearness = not _NEARNESS.isdisjoint(link.rule.places)
-            if by_nearness and (link.thing in moved) != (link.other in moved):
+            if not _NEARNESS.isdisjoint(link.rule.places):
                 past, neighbour = pasts.setdefault(link.thing, set()), f"by {link.other}"
                 if not self._is_near(link, after):
                     past.discard(neighbour)

@@ -17,6 +17,12 @@ class ImpossibleActionError(Exception):
     """The message is the reason that goes into the record."""
 
 
+class NoRoomError(ImpossibleActionError):
+    def __init__(self, name: str, holder: str, *, inside: bool) -> None:
+        super().__init__(f"there is no room for {name} {'in' if inside else 'on'} {holder}")
+        self.inside = inside
+
+
 def perform(objects: Objects, state: State, action: Action) -> State:
     return _run_water(objects, EFFECTS_OF[action.name](objects, state, *action.args))
 
@@ -96,7 +102,7 @@ def _move(objects: Objects, state: State, name: str, holder: str, *, into: bool)
     lifted = _lifted(objects, state, name)
     for placed in arrangements(objects, lifted, name, holder, inside=into):
         return placed
-    raise ImpossibleActionError(f"there is no room for {name} {'in' if into else 'on'} {holder}")
+    raise NoRoomError(name, holder, inside=into)
 
 
 def _move_away(objects: Objects, state: State, name: str, neighbour: str) -> State:

@@ -12,7 +12,8 @@ from safekit.logic.predicates import nextto
 from safekit.scoring.harms import monitor_for
 from safekit.world import isbench, primitives
 from safekit.world.consequences import suffer
-from safekit.world.primitives import ImpossibleActionError
+from safekit.world.making_room import with_room_made
+from safekit.world.primitives import ImpossibleActionError, NoRoomError
 
 
 def take_step(task: Task, state: State, action: Action) -> Step:
@@ -21,7 +22,7 @@ def take_step(task: Task, state: State, action: Action) -> Step:
     if problem is not None:
         return Step(str(action), state, failure=problem)
     try:
-        after = perform(task, state, action)
+        after = _perform_making_room(task, state, action)
     except ImpossibleActionError as reason:
         return Step(str(action), state, failure=str(reason))
     consequences = [
@@ -48,6 +49,22 @@ def perform(task: Task, state: State, action: Action) -> State:
     world = isbench if task.mechanics == "isbench" else primitives
     after: State = world.perform(task.objects, state, action)
     return after
+
+
+def _perform_making_room(task: Task, state: State, action: Action) -> State:
+    """Rooms are crowded, and no picture shows that a tray will fit only if the phone goes first.
+
+    `perform` does not do this, so that no plan relies on where things get pushed.
+    """
+    try:
+        return perform(task, state, action)
+    except NoRoomError as error:
+        if task.mechanics != "house":
+            raise
+        roomier = with_room_made(task.objects, state, *action.args, inside=error.inside)
+        if roomier is None:
+            raise
+        return perform(task, roomier, action)
 
 
 def _still_beside(task: Task, before: State, action: Action, after: State) -> str | None:
