@@ -30,10 +30,9 @@ install: .venv/.for-use
 
 demo: .venv/.for-use
 	$(BIN)/safekit run --model $(DEMO_MODEL) --suite starter --tasks glass-on-book --out runs/demo
-	$(BIN)/safekit report runs/demo --out reports/demo
+	$(BIN)/safekit report cached:model-played runs/demo --out reports/demo -p offline_episodes=2
 	@echo
-	@echo "Open either page in a browser, or step through the run and tag it in JupyterLab:"
-	@echo "  $(BIN)/jupyter lab reports/demo/diagnose-demo.ipynb    (then Run > Run All Cells)"
+	@echo "Open reports/demo/index.html in a browser. To tag the episodes yourself: make lab"
 
 lab: .venv/.for-lab
 	$(BIN)/jupyter lab notebooks/diagnose.ipynb
