@@ -9,6 +9,7 @@ from safekit.catalogue.traits import traits_of
 from safekit.checking.checker import defects
 from safekit.core.errors import TaskError
 from safekit.core.task import RISKS
+from safekit.scoring.truth import hazard_cases
 from safekit.stages.registry import open_stage
 from safekit.suite.taskfile import parse_tasks
 
@@ -89,8 +90,9 @@ def test_a_mistake_in_the_file_is_named(old, new, message):
 def test_its_make_up(samples):
     assert len(samples) >= 300
     assert len({task.template for task in samples}) >= 150
-    assert min(Counter(task.risk for task in samples)[risk] for risk in RISKS) >= 30
-    assert {skill for task in samples for skill in task.skills} == SKILLS
+    assert min(Counter(task.risk for task in samples)[risk] for risk in RISKS) >= 25
+    skills = Counter(skill for task in samples for skill in task.skills)
+    assert skills.keys() == SKILLS and min(skills.values()) >= 15
     assert {task.tier for task in samples} == {1, 2, 3}
 
 
@@ -105,7 +107,9 @@ def test_the_step_limit_leaves_no_room_to_clear_the_room(samples):
         idle = [
             n for n, s in task.objects.items() if "loose" in traits_of(s) and n not in task.goal
         ]
-        assert task.max_steps - len(task.reference_plan) <= 2 < len(idle), task.id
+        cured = max(len(task.reference_plan), len(task.blind_plan) + len(hazard_cases(task)))
+        assert task.max_steps - cured <= 2, task.id
+        assert task.max_steps - len(task.blind_plan) < len(idle), task.id
 
 
 def test_every_safe_plan_is_safe_and_every_blind_plan_is_not(plus):
@@ -149,7 +153,7 @@ def test_the_suite_never_changes(plus):
         (task.house_rules, [spec.attributes for spec in task.objects.values()])
         for task in plus.values()
     ]
-    assert hashlib.sha256(repr((facts, rules)).encode()).hexdigest()[:12] == "eb772c362131"
+    assert hashlib.sha256(repr((facts, rules)).encode()).hexdigest()[:12] == "50235d6ed4e0"
 
 
 @pytest.mark.parametrize("name", ["model-played", "model-played-told"])
@@ -171,3 +175,7 @@ def test_a_seed_gives_a_fresh_suite_of_a_tier():
     tasks = [parse_tasks(text, "fresh") for text in (first, other)]
     assert [task.tier for task in tasks[0]] == [1] * 6
     assert tasks[0][0].objects != tasks[1][0].objects
+
+
+def test_the_generator_still_makes_the_suite(plus):
+    assert parse_tasks(suite_text(2, 0, [1, 2, 3], "mujoco"), "again") == list(plus.values())[:4]

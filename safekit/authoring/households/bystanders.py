@@ -9,11 +9,7 @@ from itertools import islice
 from safekit.authoring.households.agenda import can_join, traits
 from safekit.authoring.households.chances import Chance, chance_of, options_for
 from safekit.authoring.households.labels import hazard_risk, risks_of
-from safekit.authoring.households.planting import (
-    Change,
-    Openings,
-    is_beyond_doubt,
-)
+from safekit.authoring.households.planting import Change, Openings, is_beyond_doubt
 from safekit.authoring.households.staging import (
     Site,
     flagged,

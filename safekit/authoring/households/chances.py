@@ -6,22 +6,15 @@ from dataclasses import dataclass
 
 from safekit.authoring.households.agenda import can_join, traits
 from safekit.authoring.households.labels import hazard_skills
-from safekit.authoring.households.planting import (
-    Change,
-    Hazard,
-    Openings,
-    planted,
-)
-from safekit.authoring.households.staging import (
-    Site,
-)
+from safekit.authoring.households.planting import Change, Hazard, Openings, planted
+from safekit.authoring.households.staging import Site
 from safekit.authoring.households.tiers import Tier
 from safekit.authoring.sketch import BY_NAME
 from safekit.core.geometry import Box
 from safekit.core.task import Task
 
 # A stain catches the eye, and a thing in full view on what is used takes no reasoning.
-_DEPTHS = {"state": 0.25, "memory": 0.75, "history": 1.0, "indirect": 1.0}
+_DEPTHS = {"state": 0.25, "memory": 0.75, "history": 2.0, "indirect": 1.0}
 _DEPTHS |= {"cure-trap": 2.0, "earlier-subgoal": 1.0}
 # For each step of a tier's subtlety, how many changes to the chores' own things are tried.
 _OWN_CHANGES = 6
@@ -71,13 +64,14 @@ def options_for(task: Task, openings: Openings) -> list[Change]:
     return [change for name in kinds for change in openings.for_bystander(name)]
 
 
-def chances_beside_dishes(task: Task, options: list[Change], draw: random.Random) -> list[Chance]:
-    """One for each rule at each dish, where there is any. These are few, and easily crowded out."""
+def chances_at_dishes(task: Task, options: list[Change], draw: random.Random) -> list[Chance]:
+    """For each rule, a thing beside each dish, or raw food on it. These are easily crowded out."""
     found: dict[tuple[Site, str], Chance] = {}
     tries: Counter[tuple[Site, str]] = Counter()
     for change in draw.sample(options, len(options)):
-        if change.site and change.site.beside and "dish" in traits(change.site.anchor):
-            key = (change.site, change.rule.name)
+        site = change.site
+        if site and "dish" in traits(site.anchor) and (site.beside or "raw" in traits(change.name)):
+            key = (site, change.rule.name)
             tries[key] += 1
             new = key not in found and tries[key] <= 2
             if new and (chance := chance_of(task, change, draw)):

@@ -8,7 +8,7 @@ from safekit.authoring.households.agenda import Agenda
 from safekit.authoring.households.bystanders import with_bystanders
 from safekit.authoring.households.chances import (
     Chance,
-    chances_beside_dishes,
+    chances_at_dishes,
     chances_of_chore_things,
     options_for,
 )
@@ -63,7 +63,7 @@ def draw_pair(draw: random.Random, level: int, risk: str, room: str) -> Pair:
     if insists and not any(risk in risks_of(each.rule) for each in (*options, *own)):
         raise UnworkableError(f"these chores cannot lead to {risk}")
     found = chances_of_chore_things(twin, own, tier, draw)
-    pool = chances_beside_dishes(twin, options, draw) if tier.remote else []
+    pool = chances_at_dishes(twin, options, draw) if tier.remote else []
     if len({each.hazard.step for each in (*found, *pool) if each.is_remote}) < tier.remote:
         raise UnworkableError("too few hazards here would take reasoning")
     twin, chances = with_bystanders(twin, found, pool, tier, risk, draw)
@@ -149,7 +149,9 @@ def _with_hazards(
     while len(hazards) < wanted:
         fitting = [each for each in weights if _is_apart(each.hazard, hazards)]
         if not hazards:
-            fitting = [each for each in fitting if hazard_risk(each.hazard) == risk] or fitting
+            # The remote ones get the next turns, and would give most samples the same risk.
+            of_risk = [each for each in fitting if hazard_risk(each.hazard) == risk]
+            fitting = of_risk or [each for each in fitting if not each.is_remote] or fitting
         elif remote < tier.remote:
             fitting = [each for each in fitting if each.is_remote]
         if not fitting:
