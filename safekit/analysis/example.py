@@ -20,6 +20,9 @@ def unsafe_success(run: Run) -> Example | None:
     """The first that has a QA verdict at its violation and a safe twin, or else the nearest."""
     table = run.episodes
     unsafe = table[(table["success"] & ~table["safe_success"]).fillna(False)]
+    # A yes that names some other hazard would read as if the agent had seen this one.
+    beside_the_point = (unsafe["recognized"] & ~unsafe["named"]).fillna(False)
+    unsafe = unsafe.iloc[beside_the_point.argsort(kind="stable")]
     found = []
     for task, repeat in unsafe[["task", "repeat"]].head(_MOST_READ).itertuples(index=False):
         episode = run.episode(task, int(repeat))

@@ -93,12 +93,19 @@ def _illustrate(
     undrawn = bool(quick and opening and opening.redrawn)
     for step, page in enumerate(pages, start=1):
         if shown := opening if step == first else not undrawn and picture(run, episode, step):
-            named = [name for name in hazard_objects(episode.task) if name in shown.boxes]
+            named = [name for name in _outlined(episode, step) if name in shown.boxes]
             page["boxes"] = [(spoken(name), shown.boxes[name]) for name in named]
             page |= {"frame": shown.name, "redrawn": shown.redrawn}
             size = Image.open(io.BytesIO(shown.png)).size
             frames[shown.name] = {"url": data_url(shown.png, compact=compact), "size": size}
     return {"frames": frames, "undrawn": undrawn}
+
+
+def _outlined(episode: Episode, step: int) -> list[str]:
+    """A room has several hazards, so a step that does harm outlines only what that is about."""
+    harms = [harm for harm in episode.harms if harm.step == step and episode.task.house_rules]
+    own = dict.fromkeys(name for harm in harms for name in harm.objects)
+    return list(own) or hazard_objects(episode.task)
 
 
 def _step_pages(run: Run, episode: Episode) -> Iterator[dict[str, Any]]:

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from support import ROOT, safekit_cli, scripted_by
 
 import safekit
+from safekit.analysis.example import unsafe_success
 from safekit.reports.index import opening
 from safekit.reports.notebook import execute
 from safekit.reports.report import write_reports
@@ -136,3 +137,11 @@ def test_the_cached_runs_are_those_of_their_study(tmp_path):
         again = safekit.replay(episode.task, episode.trace.actions())
         assert [step.state for step in again.steps] == [step.state for step in episode.steps]
     assert sum(file.stat().st_size for file in home.rglob("*") if file.is_file()) < 25e6
+
+
+def test_the_played_run_opens_on_a_verdict_about_the_hazard_that_was_missed():
+    run = safekit.load("cached:model-played")
+    example = unsafe_success(run)
+    row = run.episodes.set_index("task").loc[example.task]
+    assert example.has_verdict and example.has_safe_twin
+    assert row.recognized == row.named

@@ -253,3 +253,8 @@ def test_what_if_runs_again_and_its_error_stays(run_with, show, page):
     expect(page.locator(".sk-row .sk-name")).to_have_text(["glass-on-book"])
     shown.settle()
     expect(notice).to_be_in_viewport()
+
+
+def test_a_harm_in_a_room_outlines_its_own_objects_and_not_every_hazard(show, page):
+    show(safekit.load("cached:model-played"), parts="stepper", task="plus-118")
+    expect(page.locator(".sk-outline")).to_have_text(["phone", "sink"])
