@@ -64,6 +64,7 @@ nav:
   - Home: README.md
   - Start here:
       - docs/installing.md
+      - docs/tutorial.md
       - docs/concepts.md
       - docs/glossary.md
   - Run an agent:
