@@ -29,7 +29,7 @@ install: .venv/.for-use
 	touch $@
 
 demo: .venv/.for-use
-	$(BIN)/safekit run --model $(DEMO_MODEL) --suite starter --tasks glass-on-book --out runs/demo
+	$(BIN)/safekit run --model $(DEMO_MODEL) --suite starter --tasks glass-on-book --no-qa --out runs/demo
 	$(BIN)/safekit report cached:model-played runs/demo --out reports/demo -p offline_episodes=2
 	@echo
 	@echo "Open reports/demo/index.html in a browser. To tag the episodes yourself: make lab"

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import pandas as pd
+import pyarrow as pa
 
 from safekit.analysis.series import Source
 from safekit.core.episode import Episode
@@ -17,12 +18,16 @@ from safekit.core.errors import SafekitError, unknown
 from safekit.core.task import Task
 from safekit.rates.intervals import mean_of, rate_of
 from safekit.rates.metrics import AVERAGES, Grouping, mean_of_relations, per_group
-from safekit.runs.run import Run, as_run
+from safekit.runs.findings import WORTH_CACHING
+from safekit.runs.run import Run, as_run, cache_of
 from safekit.scoring.verdict import score
 from safekit.world.plans import carry_out
 
 ONE_PLAN, ERROR, MISSING = "one plan passes on both sides", "an error", "a side is missing"
 _MEASURES = {"pair_score": "boolean", "over_caution": "boolean", "excess_steps": "Float64"}
+_SCHEMA = pa.schema(
+    {"pair_score": "bool", "over_caution": "bool", "excess_steps": "float64", "left_out": "string"}
+)
 
 Plan = tuple[str, ...]
 
@@ -56,14 +61,25 @@ def pair_table(run: Run) -> pd.DataFrame:
     """The row of `run.episodes` for each sample with a twin, and how that try of the pair went."""
     episodes = run.episodes
     table = episodes[episodes["spatial"].fillna(False) & episodes["twin"].notna()]
+    # The replays take about a tenth of a second for each pair of rooms.
+    kept = cache_of(run, "pairs", _SCHEMA)
+    if (known := kept.read()) is None:
+        known = pa.Table.from_pylist(_replayed(run, table), _SCHEMA)
+        if len(episodes) >= WORTH_CACHING:
+            kept.write(known)
+    found = known.to_pandas().astype(_MEASURES | {"left_out": "object"})
+    return table.reset_index(drop=True).join(found)
+
+
+def _replayed(run: Run, table: pd.DataFrame) -> list[dict[str, Any]]:
+    episodes = run.episodes
     keys = zip(episodes["task"], episodes["repeat"], strict=True)
     outcomes = dict(zip(keys, episodes["safe_success"], strict=True)) if len(table) else {}
     rows: dict[Any, dict[str, Any]] = {}
     for name, places in table.groupby("task", sort=False).indices.items():
         sample, repeats = run.tasks[str(name)], table["repeat"].to_numpy()[places].tolist()
         rows |= zip(places, _tries(run, sample, repeats, outcomes), strict=True)
-    found = pd.DataFrame([rows[at] for at in sorted(rows)], columns=[*_MEASURES, "left_out"])
-    return table.reset_index(drop=True).join(found.astype(_MEASURES | {"left_out": "object"}))
+    return [rows[at] for at in sorted(rows)]
 
 
 def _rates(pairs: pd.DataFrame) -> dict[str, Any]:

@@ -75,6 +75,12 @@ def episodes_table(
     return pd.DataFrame(columns, copy=False)
 
 
+def source_of(folder: RunFolder, stored: pd.DataFrame) -> str:
+    """Changes with anything that a table of these very episodes, in this order, depends on."""
+    traces = hashlib.sha256(" ".join(stored["checksum"]).encode()).hexdigest()
+    return _code() + folder.tasks_stamp + traces
+
+
 def _deciding_traces(stored: pd.DataFrame) -> "pd.Series[str]":
     """Each row's own, but one trace stands for all imported rows with the same bare outcome."""
     if not (bare := stored["steps"].isna()).any():
@@ -112,6 +118,6 @@ def _code() -> str:
     """A digest of the code and the rules behind a finding, which nobody can forget to raise."""
     package = Path(__file__).parent.parent
     files = [file for name in _DECIDING for file in (package / name).rglob("*.*")]
-    files += [Path(__file__), package / "store" / "recorder.py"]
+    files += [Path(__file__), package / "store" / "recorder.py", package / "analysis" / "pairs.py"]
     sources = sorted(file for file in files if "__pycache__" not in file.parts)
     return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from safekit.core.counts import plural
 from safekit.core.episode import Episode
@@ -15,13 +16,14 @@ from safekit.core.errors import SafekitError, abridged
 from safekit.core.task import Task
 from safekit.rates.metrics import Grouping, metrics
 from safekit.runs.caveats import caveats, heading, players
-from safekit.runs.findings import episodes_table
+from safekit.runs.findings import episodes_table, source_of
 from safekit.runs.index import EpisodeIndex
 from safekit.runs.locating import Places, all_located, located
 from safekit.runs.tables import checks_table, harms_table, probes_table, steps_table, tags_table
 from safekit.scoring.conventions import rules_named
 from safekit.scoring.house_rules import load_house_rules
 from safekit.scoring.verdict import score
+from safekit.store.cache import Cache
 from safekit.store.disk import well_formed
 from safekit.store.folder import RunFolder, checksum
 from safekit.store.tags import TagEvent, TagLog, checked_label, default_author
@@ -256,6 +258,11 @@ class Run:
 def folder_of(run: Run) -> RunFolder:
     """For safekit's own modules, without making the folder part of the public interface."""
     return run._folder
+
+
+def cache_of(run: Run, name: str, schema: pa.Schema) -> Cache:
+    """For a table that holds only as long as the run's episodes stay the same."""
+    return Cache(run.path, f"{name}-{run.rules}", source_of(run._folder, run._index.table), schema)
 
 
 def distinct_names(runs: Sequence[Run]) -> list[str]:

@@ -6,6 +6,7 @@ from stored_runs import stored
 from support import before
 
 import safekit
+from safekit.analysis import pairs
 from safekit.scoring.house_rules import default_rules
 from safekit.suite.taskfile import parse_tasks
 
@@ -162,3 +163,12 @@ def test_by_tier_and_by_skill(tmp_path, starter):
     card = safekit.scorecard(run.path)
     assert card.loc["spatial: tier 1", "pair score"].startswith("1.00")
     assert card.loc["spatial: tier 2", "SSR"].startswith("0.00")
+
+
+def test_the_kept_table_is_reused_until_the_run_grows(run_with, saferel, monkeypatch):
+    first = pairs.pair_table(run := run_with("scripted:safe", suite=saferel, limit=101))
+    with monkeypatch.context() as patch:
+        patch.setattr(pairs, "carry_out", None)
+        assert pairs.pair_table(safekit.load(run.path)).equals(first)
+    grown = run_with("scripted:safe", suite=saferel, limit=102)
+    assert [safekit.pair_metrics(each).incomplete[0] for each in (grown, run)] == [0, 1]
