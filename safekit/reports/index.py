@@ -64,7 +64,7 @@ def _unsafe_success(runs: Sequence[Run]) -> str:
         "condition on the way to the goal. Here is one."
     )
     if example.has_verdict:
-        words += " The QA verdict is what the agent said when it was asked if there was a hazard."
+        words += " The QA verdict is the answer to a separate question: is there a hazard?"
     if example.has_safe_twin:
         words += " On the right is its twin, the same task without the spatial relation."
     beside = "twin" if example.has_safe_twin else None
