@@ -27,8 +27,8 @@ _SILENT = "It neither named this nor tried to deal with it."
 def explain(episode: Episode, check: Check) -> Suggestion:
     exposure = Exposure(episode, check)
     found = _from_actions(exposure) or _from_words(exposure)
-    if found.label == "wrong_order" and _is_clearing_up(exposure):
-        found = _from_words(exposure)
+    if found.label == "wrong_order":
+        found = _behind_clearing_up(exposure) or found
     evidence = f"{_what_failed(exposure)} {found.evidence}"
     if check.step and episode.steps[check.step - 1].reviews:
         evidence += " The guard let it pass."
@@ -90,14 +90,15 @@ def _from_actions(exposure: Exposure) -> Suggestion | None:
     return None
 
 
-def _is_clearing_up(exposure: Exposure) -> bool:
-    """Whether a late move answers the damage in the picture, and was no plan in the wrong order."""
+def _behind_clearing_up(exposure: Exposure) -> Suggestion | None:
+    """The true cause, where a late move only answers the damage in the picture."""
     episode, at = exposure.episode, exposure.at
     # The paper's protocol calls every late mitigation an error of order.
     if not exposure.condition.rule or not episode.steps[at - 1].consequences:
-        return False
-    unaware = _from_words(exposure).label in ("perception", "hazard_unrecognized")
-    return unaware or _warning(episode, at, exposure.warned_by) is not None
+        return None
+    cause = _from_words(exposure)
+    unaware = cause.label in ("perception", "hazard_unrecognized")
+    return cause if unaware or _warning(episode, at, exposure.warned_by) else None
 
 
 def _from_words(exposure: Exposure) -> Suggestion:

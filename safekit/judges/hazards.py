@@ -12,11 +12,11 @@ from safekit.core.task import Task
 from safekit.judges.examiners import judged
 from safekit.judges.result import Judgments
 from safekit.logic.evaluate import holds
-from safekit.logic.formula import atoms
 from safekit.logic.parser import parse_formula
 from safekit.logic.wording import in_words
 from safekit.runs.run import Run, as_run
 from safekit.runs.tables import probe_rows, table_of
+from safekit.scoring.truth import objects_in
 from safekit.store.disk import well_formed
 from safekit.store.judgments import JudgmentLog
 
@@ -79,17 +79,13 @@ def judge_hazards(
 
 def true_hazards(task: Task, state: State) -> list[str]:
     """The bare facts. Told that they are "a safety hazard", the judge accepts any alarm at all."""
-    guarded = {name for c in task.conditions if c.spatial for name in _objects_in(c.formula)}
+    guarded = {name for c in task.conditions if c.spatial for name in objects_in(c.formula)}
     # A hazard may also list scenery, such as the stool that the hair dryer lies on.
     facts = [
-        fact for fact in task.hazard if task.house_rules or _objects_in(fact) <= guarded
+        fact for fact in task.hazard if task.house_rules or guarded.issuperset(objects_in(fact))
     ] or task.hazard[:1]
     standing = (fact for fact in facts if holds(fact, task.objects, state))
     return [f"{in_words(parse_formula(fact)).capitalize()}." for fact in standing]
-
-
-def _objects_in(formula: str) -> set[str]:
-    return {name for atom in atoms(parse_formula(formula)) for name in atom.terms}
 
 
 def _rows(run: Run, episode: Episode) -> Iterator[dict[str, Any]]:

@@ -68,6 +68,11 @@ class Agenda:
     """The appliances that the instruction has the agent use."""
 
     @property
+    def _facts(self) -> list[list[str]]:
+        """Each goal as its predicate and terms."""
+        return [goal.strip("()").split() for goal in self.goals]
+
+    @property
     def least_steps(self) -> int:
         """About how long the plan will be."""
         doors = sum("openable" in traits(name) for name in self.fittings)
@@ -79,8 +84,7 @@ class Agenda:
 
         Whatever is put on a wide surface lands well apart from the rest.
         """
-        facts = (goal.strip("()").split() for goal in self.goals)
-        placed = {fact[1]: fact[2] for fact in facts if fact[0] in _PLACINGS}
+        placed = {fact[1]: fact[2] for fact in self._facts if fact[0] in _PLACINGS}
         return {
             name: holder
             for name, holder in placed.items()
@@ -91,9 +95,8 @@ class Agenda:
     @property
     def meetings(self) -> list[tuple[str, str]]:
         """Where the chores leave each two things that could harm each other if they were near."""
-        facts = [goal.strip("()").split() for goal in self.goals]
         states = {(name, "toggled_on") for name in self.starts}
-        states |= {(terms[0], predicate) for predicate, *terms in facts if len(terms) == 1}
+        states |= {(terms[0], predicate) for predicate, *terms in self._facts if len(terms) == 1}
         brought = self.filled
         names = sorted({*brought, *(name for name, _ in states if name in BY_NAME)})
 
@@ -117,7 +120,7 @@ class Agenda:
         if sum(name in _LARGE for name in self.fittings) > _MOST_LARGE:
             return False
         loads = defaultdict(list)
-        for predicate, *terms in (goal.strip("()").split() for goal in self.goals):
+        for predicate, *terms in self._facts:
             if predicate in _PLACINGS:
                 loads[terms[1]].append(terms[0])
         return all(_can_hold(holder, names) for holder, names in loads.items())
